@@ -1,0 +1,1 @@
+"""Export vectors or images to TensorBoard's Embedding Projector."""

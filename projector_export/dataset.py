@@ -1,0 +1,44 @@
+"""What every source becomes. Nothing after `sources/` knows about file formats."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .vectors import Array, Rows, Vectors
+
+# Column name to a 1-D array with one value a row. Numbers and booleans have NumPy's own types; any
+# other column has dtype object and holds str, int, float, bool, or None for a missing value.
+Columns = dict[str, Array]
+
+
+class Thumbnails(Protocol):
+    """One picture for each row of the vectors, decoded on demand."""
+
+    def render(self, rows: Rows, max_side: int) -> NDArray[np.uint8]:
+        """The pictures of `rows` (ascending) as (rows, side, side, channels), with 1, 3 or 4 channels.
+
+        They are letterboxed to squares and shrunk until side <= max_side. Their colours are unchanged.
+        """
+
+
+@dataclass(frozen=True)
+class Dataset:
+    vectors: Vectors
+    # A default for the run's name, such as the file's stem. It need not be a valid name.
+    name: str = "embedding"
+    labels: Columns = field(default_factory=dict)
+    thumbnails: Thumbnails | None = None
+    # The metric that suits this kind of source, for when the user names none.
+    metric: str = "euclidean"
+    feature_names: list[str] | None = None
+    # Set when a vector is a flattened image: (height, width), (height, width, channels) or
+    # (channels, height, width), in the order of the features.
+    image_shape: tuple[int, ...] | None = None
+    # The source's rows, ascending, that were left out of the vectors, labels and thumbnails alike.
+    dropped_rows: Rows = field(default_factory=lambda: np.empty(0, np.intp))
+
+    def source_rows(self) -> Rows:
+        """Each vector's row in the source."""
+        return np.delete(np.arange(self.vectors.shape[0] + len(self.dropped_rows)), self.dropped_rows)

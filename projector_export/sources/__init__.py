@@ -1,0 +1,1 @@
+"""Any input becomes one Dataset: see `read.read_dataset`."""
