@@ -1,0 +1,68 @@
+"""Arrays of any framework, recognised by what they can do so that no framework is imported."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..dataset import Dataset
+from ..errors import InputError
+from ..vectors import Array, ArrayVectors, Vectors
+from .image_arrays import ArrayThumbnails, is_image_shape
+from .limits import MAX_FEATURES
+
+
+def library_of(value: Any) -> str:
+    return type(value).__module__.partition(".")[0]
+
+
+def is_dask_array(value: Any) -> bool:
+    return library_of(value) == "dask" and hasattr(value, "chunks")
+
+
+def to_numpy(value: Any) -> Array:
+    """`value` as an array of one of NumPy's own types. Rows of unequal length raise ValueError."""
+    if isinstance(value, np.ma.MaskedArray) and value.dtype.kind in "iuf" and np.ma.is_masked(value):
+        return value.astype(np.float64).filled(np.nan)
+    if hasattr(value, "detach"):
+        value = value.detach().cpu().to_dense()
+        # NumPy has no bfloat16 or float8.
+        value = (value.float() if value.is_floating_point() and value.element_size() < 4 else value).numpy()
+    elif hasattr(value, "toarray"):
+        value = value.toarray()
+    elif isinstance(value, list | tuple) and value and hasattr(value[0], "detach"):
+        value = [to_numpy(item) for item in value]
+    array = np.asarray(value)
+    return array.astype(np.float32) if array.dtype.type.__module__ == "ml_dtypes" else array
+
+
+def require_matrix(shape: tuple[int, ...], dtype: np.dtype[Any], origin: object) -> None:
+    if dtype.kind not in "buif":
+        raise InputError(f"The vectors in {origin} must be real numbers, but their type is {dtype}.")
+    if len(shape) < 2:
+        raise InputError(f"The vectors in {origin} have shape {shape}. Give a matrix with one row a point.")
+    if 0 in shape:
+        raise InputError(f"There are no vectors in {origin}: the shape is {shape}.")
+    if math.prod(shape[1:]) > MAX_FEATURES:
+        raise InputError(
+            f"Each vector in {origin} has {math.prod(shape[1:]):,} values, past the limit of "
+            f"{MAX_FEATURES:,}. Shrink or pool them first."
+        )
+
+
+def array_dataset(array: Array, origin: object = "the array") -> Dataset:
+    """A NumPy or Dask array as vectors. Images are also their own thumbnails."""
+    require_matrix(array.shape, array.dtype, origin)
+    is_images = is_image_shape(array.shape[1:])
+    divisor = 255 if is_images and array.dtype == np.uint8 else None
+    if is_dask_array(array):
+        from .dask_array import DaskVectors
+
+        lazy = DaskVectors(array, divisor=divisor)
+        vectors: Vectors = lazy
+        array = lazy.array
+    else:
+        vectors = ArrayVectors(array, divisor=divisor)
+    if not is_images:
+        return Dataset(vectors)
+    return Dataset(vectors, thumbnails=ArrayThumbnails(array), image_shape=tuple(array.shape[1:]))

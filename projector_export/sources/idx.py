@@ -1,0 +1,32 @@
+"""IDX, the format of the original MNIST files: two zero bytes, a type, a rank, the sizes, then the values."""
+
+import math
+import struct
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+from ..vectors import Array
+from .files import all_bytes, reading
+
+_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
+
+
+def is_idx(start: bytes) -> bool:
+    return len(start) >= 4 and start[:2] == b"\0\0" and start[2] in _TYPES and 1 <= start[3] <= 4
+
+
+def read_idx(path: Path) -> Array:
+    content = all_bytes(path)
+    with reading(path, "IDX"):
+        dtype, rank = np.dtype(_TYPES[content[2]]), content[3]
+        shape = struct.unpack_from(f">{rank}I", content, 4)
+        values = memoryview(content)[4 + 4 * rank :]
+        promised = math.prod(shape) * dtype.itemsize
+        if promised != len(values):
+            raise InputError(
+                f"The header of {path} promises {promised:,} bytes of values, but the file holds "
+                f"{len(values):,}. Copy or download it again."
+            )
+        return np.frombuffer(values, dtype).reshape(shape)
