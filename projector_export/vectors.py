@@ -30,6 +30,8 @@ class Vectors(ABC):
     """A (rows, features) matrix. A source sets `shape` and implements `pieces`."""
 
     shape: tuple[int, int]
+    # False when the rows live on other machines, and only `fold` leaves them there.
+    local = True
 
     @abstractmethod
     def pieces(self) -> Iterator[Array]:
@@ -120,3 +122,10 @@ def even_blocks(pieces: Iterable[Array], size: int) -> Iterator[Array]:
 
 def _joined(parts: list[Array]) -> Array:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def unit_rows(block: Array) -> Array:
+    """Each row scaled to length one, in float64. A zero row stays zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", block, block, dtype=np.float64))
+    with np.errstate(invalid="ignore"):  # Infinity becomes NaN, and is reported with its row later.
+        return block / np.where(lengths == 0, 1, lengths)[:, None]

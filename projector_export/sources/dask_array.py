@@ -15,6 +15,8 @@ _FAN_IN = 8
 
 
 class DaskVectors(Vectors):
+    local = False
+
     def __init__(self, array: Any, *, divisor: float | None = None) -> None:
         if np.isnan(array.shape).any():
             array = array.compute_chunk_sizes()

@@ -1,0 +1,1 @@
+"""The SVD, streamed, in TensorFlow. `model` and `centring` need NumPy alone."""
