@@ -1,1 +1,41 @@
-"""Export vectors or images to TensorBoard's Embedding Projector."""
+"""Export vectors or images to TensorBoard's Embedding Projector.
+
+Names load on first use, so that the command's help and TensorBoard's start stay fast.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .callback import ProjectorCallback as ProjectorCallback
+    from .comparison import Comparison as Comparison
+    from .comparison import compare as compare
+    from .errors import InputError as InputError
+    from .logdir.run import Run as Run
+    from .logdir.store import load as load
+    from .pca.model import PCA as PCA
+    from .pipeline import export as export
+    from .pipeline import fit_pca as fit_pca
+
+_MODULES = {
+    "export": "pipeline",
+    "fit_pca": "pipeline",
+    "load": "logdir.store",
+    "compare": "comparison",
+    "ProjectorCallback": "callback",
+    "Run": "logdir.run",
+    "PCA": "pca.model",
+    "Comparison": "comparison",
+    "InputError": "errors",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

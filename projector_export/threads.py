@@ -28,9 +28,9 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], workers: int = C
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def in_background(function: Callable[[], R]) -> Future[R]:
+def in_background(function: Callable[..., R], *arguments: object) -> Future[R]:
     """Start `function` on a thread of its own."""
     pool = ThreadPoolExecutor(1)
-    future = pool.submit(function)
+    future = pool.submit(function, *arguments)
     pool.shutdown(wait=False)
     return future

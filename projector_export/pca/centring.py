@@ -23,7 +23,7 @@ class Centring:
     def __call__(self, block: Array, dtype: DTypeLike) -> Array:
         # Subtracting in float64, and rounding only afterwards, is what makes a large offset harmless.
         block = unit_rows(block) if self.unit_rows else block
-        centred = np.empty(block.shape, dtype)
+        centred = _aligned_empty(block.shape, np.dtype(dtype))
         with np.errstate(over="ignore", invalid="ignore"):
             if self.scale is None:
                 return np.subtract(block, self.mean, out=centred)
@@ -61,3 +61,10 @@ def _merge_means(left: tuple[int, Array], right: tuple[int, Array]) -> tuple[int
     count = left[0] + right[0]
     with np.errstate(invalid="ignore"):
         return count, left[1] + (right[1] - left[1]) * (right[0] / count)
+
+
+def _aligned_empty(shape: tuple[int, ...], dtype: np.dtype) -> Array:
+    """TensorFlow takes over an array that starts on a 64-byte boundary, and copies any other."""
+    size = int(np.prod(shape)) * dtype.itemsize
+    memory = np.empty(size + 64, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)

@@ -78,7 +78,10 @@ def _by_deflation(matrix: Matrix, solver_type: type[Solver], count: int, seed: i
         missing = count - len(squares)
         if len(squares) and solver.total <= _ZERO**2 * squares[0]:
             # The rank is used up: any orthogonal directions will do.
-            new, directions = np.zeros(missing), np.random.default_rng(seed).normal(size=(matrix.shape[1], missing))
+            new, directions = (
+                np.zeros(missing),
+                np.random.default_rng(seed).normal(size=(matrix.shape[1], missing)),
+            )
         else:
             values, directions = solver.top(missing)
             new = values.numpy()[values >= solver.resolution**2 * values[0]]

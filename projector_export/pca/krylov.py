@@ -53,7 +53,8 @@ def top_eigenpairs(
         images = tf.concat([images, image], axis=1)
         # eigh reads the lower triangle only.
         projected = tf.concat(
-            [tf.pad(projected, [[0, 0], [0, block.shape[1]]]), tf.matmul(image, basis, transpose_a=True)], axis=0
+            [tf.pad(projected, [[0, 0], [0, block.shape[1]]]), tf.matmul(image, basis, transpose_a=True)],
+            axis=0,
         )
     return None
 

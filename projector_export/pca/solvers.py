@@ -44,7 +44,8 @@ class GramSolver:
         tiles = dict(zip(pairs, matrix.fold(upper_tiles, dtype, _add_each), strict=True))
         order = range(len(widths))
         self.gram = tf.concat(
-            [tf.concat([tiles[i, j] if i <= j else tf.transpose(tiles[j, i]) for j in order], 1) for i in order], 0
+            [tf.concat([tiles[i, j] if i <= j else tf.transpose(tiles[j, i]) for j in order], 1) for i in order],
+            0,
         )
         self.total = float(tf.linalg.trace(self.gram))
         self.resolution = 1e-2 if dtype == np.float32 else 1e-4
@@ -56,7 +57,13 @@ class GramSolver:
             # The step limit keeps a flat spectrum from costing much more than the full decomposition.
             steps = size**2 // (1000 * count)
             found = top_eigenpairs(
-                self.gram.__matmul__, size, count, tolerance=1e-12, noise=1e-14, max_steps=steps, seed=self.seed
+                self.gram.__matmul__,
+                size,
+                count,
+                tolerance=1e-12,
+                noise=1e-14,
+                max_steps=steps,
+                seed=self.seed,
             )
             if found:
                 return found
@@ -81,7 +88,12 @@ class KrylovSolver:
     def top(self, count: int) -> tuple[Tensor, Tensor]:
         tolerance, noise = (4e-6, 1e-7) if self.dtype == np.float32 else (1e-8, 1e-14)
         found = top_eigenpairs(
-            self._apply, self.matrix.shape[1], count, tolerance=tolerance, noise=noise, max_steps=_MAX_PASSES,
+            self._apply,
+            self.matrix.shape[1],
+            count,
+            tolerance=tolerance,
+            noise=noise,
+            max_steps=_MAX_PASSES,
             seed=self.seed,
         )
         if not found:

@@ -41,7 +41,5 @@ class DaskVectors(Vectors):
         return self if len(rows) == self.shape[0] else DaskVectors(self.array[rows], divisor=self.divisor)
 
 
-def _fold_chunk(
-    chunk: Array, divisor: float | None, summarise: Callable[[Array], T], merge: Callable[[T, T], T]
-) -> T:
+def _fold_chunk(chunk: Array, divisor: float | None, summarise: Callable[[Array], T], merge: Callable[[T, T], T]) -> T:
     return reduce(merge, map(summarise, ArrayVectors(chunk, divisor=divisor).blocks()))

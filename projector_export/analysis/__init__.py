@@ -1,0 +1,1 @@
+"""Neighbours, layouts and scores of the shown points."""

@@ -1,0 +1,65 @@
+"""The analysis in order: one neighbour graph, then the layouts and scores that it feeds."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..classes import Classes
+from ..dataset import Columns
+from ..pca.centring import Centring
+from ..progress import log
+from ..settings import Settings
+from ..threads import in_background
+from ..vectors import Array, Vectors
+from .clusters import find_clusters
+from .graph import Graph
+from .layouts import compute_layout, leading_columns, title
+from .scores import Scorer, label_agreement, label_disagreement
+from .search import find_neighbors
+from .space import probed_space
+
+
+@dataclass(frozen=True)
+class Analysis:
+    graph: Graph | None = None
+    layouts: dict[str, Array] = field(default_factory=dict)
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)
+    point_scores: Columns = field(default_factory=dict)
+    true_label_agreement: float | None = None
+
+
+class Neighborhoods:
+    """The part that needs no SVD, and so can run while TensorFlow loads."""
+
+    def __init__(self, vectors: Vectors, centring: Centring, classes: Classes | None, settings: Settings) -> None:
+        log.info("Finding the neighbours of %s points", f"{vectors.shape[0]:,}")
+        if centring.unit_rows:
+            centring = Centring(centring.mean, unit_rows=True)  # Cosine ignores the features' scales.
+        space, probes = probed_space(vectors, centring, min(settings.graph_width, vectors.shape[0] - 1), settings.seed)
+        self.graph = find_neighbors(space, probes, settings.seed)
+        del space
+        self.scorer = Scorer(self.graph, probes, classes)
+        self.classes = classes
+        self.settings = settings
+        self.cosine = centring.unit_rows
+
+    def analyse(self, pca_scores: Array, coordinates: dict[str, Array]) -> Analysis:
+        graph, settings = self.graph, self.settings
+        if settings.layout_names:
+            log.info("Computing %s", " and ".join(map(title, settings.layout_names)))
+        running = {
+            name: in_background(compute_layout, name, graph, pca_scores, settings) for name in settings.layout_names
+        }
+        columns = {"cluster": find_clusters(pca_scores, graph.scored, settings.seed)}
+        if self.classes:
+            columns["label_disagreement"], columns["neighbors_label"] = label_disagreement(graph.scored, self.classes)
+        scores = {}
+        scores["pca"], columns["fidelity_pca"] = self.scorer.score(leading_columns(pca_scores, settings.dimensions))
+        layouts = {}
+        for name in [*running, *coordinates]:
+            layouts[name] = running[name].result() if name in running else coordinates[name]
+            scores[name], columns[f"fidelity_{name}"] = self.scorer.score(layouts[name])
+        # Between unit vectors, half the squared distance is one minus the cosine.
+        stored = Graph(graph.indices, np.square(graph.distances) / 2) if self.cosine else graph
+        agreement = label_agreement(graph.scored, self.classes) if self.classes else None
+        return Analysis(stored, layouts, scores, columns, agreement)

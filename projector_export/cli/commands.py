@@ -1,0 +1,80 @@
+"""One function a command. Each imports only what it needs."""
+
+from argparse import Namespace
+from dataclasses import fields
+from pathlib import Path
+
+from ..errors import InputError
+from ..logdir.store import load
+from ..settings import Settings
+from ..sources.options import ReadOptions
+from . import report
+
+
+def export(arguments: Namespace) -> None:
+    from .. import pipeline
+
+    coordinates = {}
+    for given in arguments.coordinates:
+        name, file = given.split("=", 1) if "=" in given and not Path(given).exists() else (Path(given).stem, given)
+        if name in coordinates:
+            raise InputError(f"Two --coordinates are called {name!r}. Name them, as in --coordinates mine=FILE.")
+        coordinates[name] = file
+    names = [
+        "labels",
+        "images",
+        "logdir",
+        "name",
+        "basis",
+        *(f.name for f in fields(Settings) + fields(ReadOptions)),
+    ]
+    run = pipeline.export(arguments.source, coordinates=coordinates, **{n: getattr(arguments, n) for n in names})
+    print(report.export_summary(run), flush=True)
+    if arguments.serve:
+        from .serve import serve
+
+        serve(run)
+    else:
+        print(report.next_command(run))
+
+
+def neighbors(arguments: Namespace) -> None:
+    found = load(arguments.run).neighbors(arguments.row, label=arguments.label, k=arguments.k)
+    print(report.as_json(found) if arguments.json else report.as_table(found))
+
+
+def compare(arguments: Namespace) -> None:
+    if arguments.other:
+        from .. import comparison
+
+        summary = report.comparison_summary(
+            comparison.compare(arguments.run, arguments.other, id_column=arguments.id_column)
+        )
+        print(report.as_json(summary) if arguments.json else report.comparison_text(summary))
+        return
+    run = load(arguments.run)
+    if not run.scores:
+        raise InputError(f"{run.path} was made with --layouts none, so it has no scores. Export it again without that.")
+    print(report.as_json(run.scores) if arguments.json else report.scores_text(run))
+
+
+def plot(arguments: Namespace) -> None:
+    from ..output import plots
+
+    run = load(arguments.run)
+    if arguments.scree:
+        name, figure = "scree", plots.scree(run)
+    elif arguments.components:
+        name, figure = "components", plots.components(run)
+    else:
+        name, figure = arguments.layout, plots.scatter(run, arguments.layout, arguments.color_by)
+    file = Path(arguments.output or report.picture_name(run, name))
+    plots.save(figure, file)
+    print(file)
+
+
+def table(arguments: Namespace) -> None:
+    from ..output.table import write_table
+
+    write_table(load(arguments.run), Path(arguments.output))
+    print(arguments.output)

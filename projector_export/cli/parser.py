@@ -1,0 +1,92 @@
+"""The command's arguments. This imports nothing heavy, so that help and mistakes answer at once."""
+
+from argparse import ArgumentParser
+from dataclasses import fields
+from typing import Any, NoReturn
+
+from ..settings import Settings
+from ..sources.options import ReadOptions
+
+_RUN = "a run's folder, LOGDIR/NAME"
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"projector-export: error: {message}. See `{self.prog} --help`.\n")
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="projector-export",
+        description="Look at embeddings in TensorBoard. To start: projector-export export mnist-5k --serve",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+
+    export = command("export", "reduce vectors or images, and write a run for TensorBoard")
+    export.add_argument(
+        "source",
+        metavar="SOURCE",
+        help="a file, a folder, a glob, or mnist-5k, mnist, mnist-test, fashion-mnist",
+    )
+    export.add_argument("--labels", metavar="FILE", help="a text file, table, array or vocabulary, one entry a row")
+    export.add_argument("--images", metavar="SOURCE", help="thumbnails: an array, a folder, or a column of paths")
+    export.add_argument("--logdir", default="logs", metavar="FOLDER", help="where runs go (default: logs)")
+    export.add_argument("--name", help="the run's folder in the logdir (default: after the source)")
+    export.add_argument("--serve", action="store_true", help="then start TensorBoard on localhost")
+    analysis = export.add_argument_group("reduction and layouts")
+    _add_options(analysis, Settings)
+    analysis.add_argument("--basis", metavar="RUN", help="project through this run's PCA, so that both share axes")
+    analysis.add_argument(
+        "--coordinates",
+        action="append",
+        default=[],
+        metavar="[NAME=]FILE",
+        help="a layout computed elsewhere",
+    )
+    _add_options(export.add_argument_group("reading"), ReadOptions)
+
+    neighbors = command("neighbors", "list a point's true nearest neighbours")
+    neighbors.add_argument("run", metavar="RUN", help=_RUN)
+    query = neighbors.add_mutually_exclusive_group(required=True)
+    query.add_argument("--row", type=int, metavar="N", help="the point's row in the source, from 0")
+    query.add_argument("--label", metavar="TEXT", help="the point's label")
+    neighbors.add_argument("-k", type=int, default=10, metavar="N", help="how many (default: 10)")
+    neighbors.add_argument("--json", action="store_true", help="print JSON")
+
+    compare = command("compare", "score a run's projections, or compare the neighbourhoods of two runs")
+    compare.add_argument("run", metavar="RUN", help=_RUN)
+    compare.add_argument("other", nargs="?", metavar="RUN", help="a second run over the same items")
+    compare.add_argument("--id-column", metavar="NAME", help="match items by this label column, not by row")
+    compare.add_argument("--json", action="store_true", help="print JSON")
+
+    plot = command("plot", "draw a run's projections or its PCA")
+    plot.add_argument("run", metavar="RUN", help=_RUN)
+    picture = plot.add_mutually_exclusive_group()
+    picture.add_argument("--layout", default="pca", metavar="NAME", help="pca (the default), umap, tsne, yours, or all")
+    picture.add_argument("--scree", action="store_true", help="draw the variance by component")
+    picture.add_argument("--components", action="store_true", help="draw the components, as images or top features")
+    plot.add_argument("--color-by", metavar="COLUMN", help="a metadata column (default: the class column)")
+    plot.add_argument("-o", "--output", metavar="FILE", help="a .png, .svg or .pdf (default: NAME-PICTURE.png)")
+
+    table = command("table", "write coordinates, labels and scores as a table")
+    table.add_argument("run", metavar="RUN", help=_RUN)
+    table.add_argument("-o", "--output", required=True, metavar="FILE", help="a .csv or .parquet")
+    return parser
+
+
+def _add_options(group: Any, options: Any) -> None:
+    for field in fields(options):
+        flag, summary = "--" + field.name.replace("_", "-"), field.metadata["help"]
+        if field.default is False:
+            group.add_argument(flag, action="store_true", help=summary)
+        else:
+            group.add_argument(
+                flag,
+                type=field.metadata["parse"],
+                default=field.default,
+                metavar=field.metadata["metavar"],
+                help=summary + (f" (default: {field.default})" if field.default else ""),
+            )

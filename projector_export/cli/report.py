@@ -1,0 +1,108 @@
+"""What the commands print."""
+
+import json
+import math
+import shlex
+from typing import TYPE_CHECKING, Any
+
+from ..analysis.graph import scored_count
+from ..analysis.layouts import title
+from ..logdir.folder import safe_name
+from ..logdir.metadata import display_text
+from ..logdir.run import Run
+from ..logdir.viewer import NORMALISED_COLUMNS
+
+if TYPE_CHECKING:
+    from ..comparison import Comparison
+
+_MAX_CELL = 60
+_MEANINGS = {
+    "recall": "share of each point's {count} true neighbours that the picture keeps beside it",
+    "trustworthiness": "1 if the points drawn together really are close; about 0.5 by chance",
+    "global_structure": "rank correlation of true and drawn distances, near and far",
+    "label_agreement": "share of drawn neighbours with the same label; {agreement:.3f} among true neighbours",
+}
+
+
+def export_summary(run: Run) -> str:
+    points, components = run.embedding.shape
+    whose = " of the basis's data" if run.settings["basis"] else ""
+    lines = [
+        f"Reduced {run.total_rows:,} x {len(run.pca.mean):,} to {run.total_rows:,} x {components:,}, "
+        f"keeping {run.pca.explained_variance_ratio.sum():.1%} of the variance{whose} ({run.pca.metric} metric)."
+    ]
+    if points < run.total_rows:
+        fair = f", in proportion to {run.class_column!r}" if run.class_column else ""
+        lines.append(f"Showing a sample of {points:,} of the {run.total_rows:,} rows{fair}.")
+    if run.pca.feature_names:
+        for number, features in enumerate(run.pca.first(3).top_features(3), 1):
+            lines.append(f"PC{number} weighs " + ", ".join(f"{_cell(n)} {weight:+.2f}" for n, weight in features) + ".")
+    if components < NORMALISED_COLUMNS:
+        lines.append("For the viewer's own t-SNE and UMAP tabs, choose the tensor for_tsne_umap.")
+    if run.scores:
+        lines += ["", _scores_table(run), ""]
+    return "\n".join([*lines, f"Wrote {run.path}"])
+
+
+def next_command(run: Run) -> str:
+    return f"Next: tensorboard --logdir {shlex.quote(str(run.path.parent))}"
+
+
+def scores_text(run: Run) -> str:
+    details = {"count": scored_count(len(run.rows)), "agreement": run.true_label_agreement}
+    meanings = [f"{name}: {_MEANINGS[name].format(**details)}" for name in run.scores["pca"]]
+    local, overall = (max(run.scores, key=lambda n: run.scores[n][score]) for score in ("recall", "global_structure"))
+    verdict = f"For who is near whom, trust {title(local)} most; for distances between groups, {title(overall)}."
+    return "\n".join([_scores_table(run), "", *meanings, "", verdict])
+
+
+def comparison_summary(comparison: "Comparison") -> dict[str, Any]:
+    return {
+        "items": len(comparison.item_overlap),
+        "neighbors": comparison.neighbors,
+        "overlap": comparison.overlap,
+        "most_changed": comparison.most_changed(20),
+    }
+
+
+def comparison_text(summary: dict[str, Any]) -> str:
+    return (
+        f"Over {summary['items']:,} items, the runs share {summary['overlap']:.1%} of each item's "
+        f"{summary['neighbors']} nearest neighbours.\n\nChanged most:\n{as_table(summary['most_changed'])}"
+    )
+
+
+def picture_name(run: Run, picture: str) -> str:
+    return f"{run.name}-{safe_name(picture)}.png"
+
+
+def as_table(rows: list[dict[str, Any]]) -> str:
+    lines = [[_cell(name) for name in rows[0]], *([_cell(value) for value in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(_without_nan(value), indent=2, default=str)
+
+
+def _scores_table(run: Run) -> str:
+    return as_table(
+        [{"projection": name, **{key: f"{v:.3f}" for key, v in scores.items()}} for name, scores in run.scores.items()]
+    )
+
+
+def _cell(value: object) -> str:
+    text = f"{value:.5g}" if isinstance(value, float) else display_text(value)
+    # A leading space tells one token from another, and would vanish in the padding.
+    text = "␣" + text[1:] if text[0] == " " else text
+    return text if len(text) <= _MAX_CELL else text[: _MAX_CELL - 1] + "…"
+
+
+def _without_nan(value: Any) -> Any:
+    """JSON has no NaN."""
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_nan(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
