@@ -8,8 +8,8 @@ import numpy as np
 from ..dataset import Dataset
 from ..errors import InputError
 from ..vectors import Array, ArrayVectors, Vectors
-from .image_arrays import ArrayThumbnails, is_image_shape
-from .limits import MAX_FEATURES
+from .images.arrays import ArrayThumbnails, is_image_shape
+from .limits import MAX_FEATURES, require_loadable
 
 
 def library_of(value: Any) -> str:
@@ -23,12 +23,13 @@ def is_dask_array(value: Any) -> bool:
 def to_numpy(value: Any) -> Array:
     """`value` as an array of one of NumPy's own types. Rows of unequal length raise ValueError."""
     if isinstance(value, np.ma.MaskedArray) and value.dtype.kind in "iuf" and np.ma.is_masked(value):
-        return value.astype(np.float64).filled(np.nan)
+        return np.ma.filled(value.astype(np.float64), np.nan)
     if hasattr(value, "detach"):
         value = value.detach().cpu().to_dense()
         # NumPy has no bfloat16 or float8.
         value = (value.float() if value.is_floating_point() and value.element_size() < 4 else value).numpy()
     elif hasattr(value, "toarray"):
+        require_loadable("The sparse matrix, made dense,", math.prod(value.shape) * value.dtype.itemsize)
         value = value.toarray()
     elif isinstance(value, list | tuple) and value and hasattr(value[0], "detach"):
         value = [to_numpy(item) for item in value]
@@ -55,12 +56,12 @@ def array_dataset(array: Array, origin: object = "the array") -> Dataset:
     require_matrix(array.shape, array.dtype, origin)
     is_images = is_image_shape(array.shape[1:])
     divisor = 255 if is_images and array.dtype == np.uint8 else None
+    vectors: Vectors
     if is_dask_array(array):
         from .dask_array import DaskVectors
 
-        lazy = DaskVectors(array, divisor=divisor)
-        vectors: Vectors = lazy
-        array = lazy.array
+        vectors = DaskVectors(array, divisor=divisor)
+        array = vectors.array
     else:
         vectors = ArrayVectors(array, divisor=divisor)
     if not is_images:

@@ -1,6 +1,10 @@
 """Opening files, and turning whatever goes wrong with one into an error that names it."""
 
+import glob
 import gzip
+import json
+import mmap
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +12,8 @@ from pathlib import Path
 
 from ..errors import InputError
 from .limits import require_loadable
+
+Content = bytes | mmap.mmap
 
 _GZIP_MAGIC = b"\x1f\x8b\x08"
 _UNPACK_STEP = 1 << 26
@@ -23,39 +29,62 @@ def reading(path: object, kind: str) -> Iterator[None]:
     except Exception as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        if isinstance(error, UnicodeError) or "invalid UTF8" in str(error):
+            raise InputError(f"Cannot read {path} as {kind}: its text is not UTF-8. Save it as UTF-8.") from error
         cause = (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")
         raise InputError(
             f"Cannot read {path} as {kind}: {cause}. If it is damaged or cut short, save or copy it again."
         ) from error
 
 
-def is_gzip(path: Path) -> bool:
+def _is_gzip(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC
 
 
 def first_bytes(path: Path, count: int) -> bytes:
     """The start of the file's content, unpacked if it is gzip."""
-    with reading(path, "gzip"), gzip.open(path) if is_gzip(path) else path.open("rb") as file:
+    with reading(path, "gzip"), gzip.open(path) if _is_gzip(path) else path.open("rb") as file:
         return file.read(count)
 
 
-def all_bytes(path: Path) -> bytes:
-    """The file's content, unpacked if it is gzip."""
+def all_bytes(path: Path) -> Content:
+    """The file's content: memory-mapped, or unpacked if it is gzip."""
     with reading(path, "gzip"):
-        stored_size = path.stat().st_size
-        require_loadable(path, stored_size)
-        if not is_gzip(path):
-            return path.read_bytes()
-        import pyarrow as pa
+        size = path.stat().st_size
+        require_loadable(path, size)
+        if _is_gzip(path):
+            return _unpacked(path)
+        with path.open("rb") as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else b""
 
-        # Arrow unpacks a whole step without the GIL, where the gzip module takes it back every few kilobytes.
-        parts: list[bytes] = []
-        with pa.input_stream(str(path), compression="gzip") as stream:
-            while part := stream.read(_UNPACK_STEP):
-                parts.append(part)
-                require_loadable(path, sum(map(len, parts)), stored_size)
-        return b"".join(parts)
+
+def _unpacked(path: Path) -> bytes:
+    import pyarrow as pa
+
+    # Arrow unpacks a whole step without the GIL, where the gzip module takes it back every few kilobytes.
+    parts: list[bytes] = []
+    with path.open("rb") as file:
+        packed = pa.BufferReader(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    stream = pa.CompressedInputStream(packed, "gzip")
+    while part := stream.read(_UNPACK_STEP):
+        parts.append(part)
+        require_loadable(path, sum(map(len, parts)), packed.tell())
+    return b"".join(parts)
+
+
+def utf8_bytes(path: Path) -> Content:
+    """A text file's content as UTF-8, without a byte-order mark."""
+    content = all_bytes(path)
+    encoding = json.detect_encoding(content[:4])
+    with reading(path, "text"):
+        return content if encoding == "utf-8" else str(content, encoding).encode()
+
+
+def text_lines(path: Path) -> list[str]:
+    """Unlike `str.splitlines`, this leaves the form feeds and Unicode separators that tokens contain."""
+    with reading(path, "text"):
+        return [line.decode() for line in bytes(utf8_bytes(path)).splitlines()]
 
 
 def suffix(path: Path) -> str:
@@ -69,7 +98,30 @@ def stem(path: Path) -> str:
 
 def natural_key(path: Path) -> list[list[str | int]]:
     """Sorts `2.png` before `10.png`."""
-    return [
-        [int(run) if i % 2 else run for i, run in enumerate(re.split(r"([0-9]+)", part))]
-        for part in path.parts
-    ]
+    return [[int(run) if i % 2 else run for i, run in enumerate(re.split(r"([0-9]+)", part))] for part in path.parts]
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Every file below `folder` that is not hidden, in natural order."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    found: list[Path] = []
+    with reading(folder, "a folder"):
+        for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+            here = Path(parent)
+            above = {path.resolve() for path in (here, *here.parents)}
+            # Linked class folders are followed, but not a link that leads back up.
+            folders[:] = [name for name in folders if name[0] != "." and (here / name).resolve() not in above]
+            found += [here / name for name in names if name[0] != "."]
+    return sorted(found, key=natural_key)
+
+
+def files_matching(pattern: Path) -> list[Path]:
+    """The files that a glob names, in natural order."""
+    matches = map(Path, glob.glob(str(pattern), recursive=True))  # noqa: PTH207 (Path.glob takes no absolute path)
+    files = sorted((path for path in matches if path.is_file()), key=natural_key)
+    if not files:
+        raise InputError(f"There is no file or folder at {pattern}. Check the path.")
+    return files

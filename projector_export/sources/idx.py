@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
 from ..vectors import Array
 from .files import all_bytes, reading
+from .messages import cut_short_error
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
@@ -25,8 +25,5 @@ def read_idx(path: Path) -> Array:
         values = memoryview(content)[4 + 4 * rank :]
         promised = math.prod(shape) * dtype.itemsize
         if promised != len(values):
-            raise InputError(
-                f"The header of {path} promises {promised:,} bytes of values, but the file holds "
-                f"{len(values):,}. Copy or download it again."
-            )
-        return np.frombuffer(values, dtype).reshape(shape)
+            raise cut_short_error(path, promised, len(values), "bytes of values")
+        return np.frombuffer(values, dtype).reshape(shape).astype(dtype.newbyteorder("="), copy=False)

@@ -1,55 +1,71 @@
 """Choose the reader for a source, and attach its labels and images."""
 
 import os
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..dataset import Dataset
-from ..errors import InputError
-from .arrays import array_dataset, is_dask_array, to_numpy
-from .files import first_bytes, reading, stem
-from .idx import is_idx, read_idx
-from .image_arrays import ArrayThumbnails
+from ..dataset import Columns, Dataset
+from .bad_rows import without_bad_rows
+from .images.folder import ImageFolder
+from .images.given import read_images
+from .images.matching import labels_for_files
+from .labels import read_labels
+from .named import NAMES, read_named
+from .object_source import read_object
 from .options import ReadOptions
-
-
-def _array(source: Any) -> Any:
-    if not isinstance(source, str | os.PathLike):
-        return source if is_dask_array(source) else to_numpy(source)
-    path = Path(source)
-    if is_idx(first_bytes(path, 4)):
-        return read_idx(path)
-    with reading(path, "a NumPy array"):
-        return np.load(path, mmap_mode="r")
-
-
-def read_vectors(source: Any, *, options: ReadOptions) -> Dataset:
-    if isinstance(source, str) and source == "mnist-5k":
-        with np.load(Path(__file__).parent / "data" / "mnist-5k.npz") as file:
-            return replace(array_dataset(file["images"]), name=source, labels={"label": file["labels"]})
-    dataset = array_dataset(_array(source))
-    return replace(dataset, name=stem(Path(source))) if isinstance(source, str | os.PathLike) else dataset
+from .path_source import read_path
+from .request import Request
+from .vocabulary import is_vocabulary_file
 
 
 def read_dataset(source: Any, labels: Any = None, images: Any = None, *, options: ReadOptions) -> Dataset:
-    dataset = read_vectors(source, options=options)
+    """`source` is a data set's name, a path or an object. `labels` and `images` have one item a row."""
+    request = _request(options, labelled=True)
+    dataset = _read_source(source, request)
     rows = dataset.vectors.shape[0]
     if labels is not None:
-        given = labels if isinstance(labels, dict) else {"label": labels}
-        columns = {
-            name: np.asarray(c) if isinstance(labels, dict) else _array(c) for name, c in given.items()
-        }
-        for column in columns.values():
-            if len(column) != rows:
-                raise InputError(f"There are {rows:,} vectors but {len(column):,} labels.")
-        columns = {name: c.astype(object) if c.dtype.kind == "U" else c for name, c in columns.items()}
-        dataset = replace(dataset, labels=columns)
+        given = read_labels(labels, rows, request)
+        if isinstance(dataset, ImageFolder):
+            given = labels_for_files(given, dataset.files)
+        dataset = replace(dataset, labels=_combined(given, dataset.labels))
+        if _is_path(labels) and is_vocabulary_file(Path(labels)):
+            dataset = replace(dataset, metric="cosine")
     if images is not None:
-        thumbnails = ArrayThumbnails(_array(images))
-        if len(thumbnails) != rows:
-            raise InputError(f"There are {rows:,} vectors but {len(thumbnails):,} images.")
-        dataset = replace(dataset, thumbnails=thumbnails)
-    return dataset
+        folders = [Path(table).expanduser().parent for table in (labels, source) if _is_path(table)]
+        dataset = replace(dataset, thumbnails=read_images(images, rows, dataset.labels, folders))
+    return without_bad_rows(dataset) if options.drop_bad_rows else dataset
+
+
+def read_vectors(source: Any, *, options: ReadOptions) -> Dataset:
+    """Like `read_dataset`, without labels or thumbnails."""
+    dataset = replace(_read_source(source, _request(options, labelled=False)), labels={}, thumbnails=None)
+    return without_bad_rows(dataset) if options.drop_bad_rows else dataset
+
+
+def _request(options: ReadOptions, *, labelled: bool) -> Request:
+    return Request(labelled=labelled, **{field.name: getattr(options, field.name) for field in fields(ReadOptions)})
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _read_source(source: Any, request: Request) -> Dataset:
+    if isinstance(source, str) and source in NAMES:
+        return read_named(source)
+    return read_path(Path(source).expanduser(), request) if _is_path(source) else read_object(source, request)
+
+
+def _combined(given: Columns, own: Columns) -> Columns:
+    """The user's columns come first and keep their names. The source's follow, unless they are repeats."""
+    combined = dict(given)
+    for name, column in own.items():
+        if name in given and np.array_equal(column, given[name]):
+            continue
+        while name in combined:
+            name = f"source_{name}"
+        combined[name] = column
+    return combined

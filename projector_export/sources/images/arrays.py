@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..threads import ordered_map
-from ..vectors import Array, Rows, rows_per_block
+from ...errors import InputError
+from ...threads import ordered_map
+from ...vectors import Array, Rows, rows_per_block
 
 _CHANNEL_COUNTS = (1, 3, 4)
 # Black and white in the usual encodings.
@@ -54,12 +54,18 @@ class ArrayThumbnails:
 
         def draw(batch: slice) -> None:
             pictures = self._pictures(rows[batch])
-            if pictures.dtype != np.uint8 or np.any(white != 255):
-                pictures = _rounded((pictures - black) * (255 / (white - black)))
+            if pictures.dtype != np.uint8 or np.any(white == 1):
+                pictures = to_bytes(pictures, black, white)
             cells[batch] = letterboxed(_shrunk(pictures, side), side)
 
         list(ordered_map(draw, batches))
         return cells
+
+    def picture(self, row: int) -> NDArray[np.uint8]:
+        """One picture at full size, in the form that Pillow takes."""
+        rows = np.array([row])
+        picture = to_bytes(self._pictures(rows)[0], *self._black_and_white([rows]))
+        return picture[..., 0] if picture.shape[2] == 1 else picture
 
     def _pictures(self, rows: Rows) -> Array:
         pictures = np.asarray(self.images[rows]).reshape(len(rows), *self.item_shape)
@@ -69,20 +75,20 @@ class ArrayThumbnails:
         """One scale for all the pictures, so that a dark one stays dark."""
         if self.images.dtype == np.uint8 and any(self._pictures(rows).max() > 1 for rows in batches):
             return np.array(0.0), np.array(255.0)
-        extremes = np.array(list(ordered_map(lambda rows: _channel_extremes(self._pictures(rows)), batches)))
-        if not len(extremes):
-            return np.array(0.0), np.array(255.0)
-        return value_range(extremes[:, 0].min(axis=0), extremes[:, 1].max(axis=0))
+        extremes = ordered_map(lambda rows: channel_extremes(self._pictures(rows)), batches)
+        return value_range(list(extremes))
 
 
-def value_range(lows: Array, highs: Array) -> tuple[Array, Array]:
-    """The values to draw as black and as white, given each channel's extremes."""
+def value_range(extremes: list[Array]) -> tuple[Array, Array]:
+    """The values to draw as black and as white, given the `channel_extremes` of each batch."""
+    extremes = extremes or [np.zeros((2, 1))]
+    lows, highs = np.min(extremes, axis=0)[0], np.max(extremes, axis=0)[1]
     low, high = lows.min(), highs.max()
     if low >= -_OVERSHOOT and high <= 1 + _OVERSHOOT:
         return np.array(0.0), np.array(1.0)
     for black, white in _VALUE_RANGES:
         margin = _OVERSHOOT * min(white - black, 255)
-        if black - margin <= low and high <= white + margin and high - low > (white - black) / 2:
+        if black - margin <= low and high <= white + margin and max(high, -low) > white / 2:
             return np.array(float(black)), np.array(float(white))
     if low >= 0:
         return np.array(0.0), np.array(high)
@@ -90,10 +96,14 @@ def value_range(lows: Array, highs: Array) -> tuple[Array, Array]:
     return lows, np.where(highs > lows, highs, lows + 1)
 
 
-def _channel_extremes(pictures: Array) -> Array:
-    channels = np.moveaxis(pictures, 3, 0)
+def channel_extremes(pictures: Array) -> Array:
+    channels = np.moveaxis(pictures, -1, 0)
     finite = [channel[np.isfinite(channel)] for channel in channels]
     return np.array([(part.min(), part.max()) if part.size else (0, 0) for part in finite], np.float64).T
+
+
+def to_bytes(pictures: Array, black: Array, white: Array) -> NDArray[np.uint8]:
+    return _rounded((pictures - black) * (255 / (white - black)))
 
 
 def _rounded(values: Array) -> NDArray[np.uint8]:
@@ -101,9 +111,8 @@ def _rounded(values: Array) -> NDArray[np.uint8]:
     return np.fmin(np.fmax(values + 0.5, 0), 255).astype(np.uint8)
 
 
-def fitted_size(height: int, width: int, side: int) -> tuple[int, int]:
-    scale = side / max(height, width)
-    return max(1, round(height * scale)), max(1, round(width * scale))
+def fitted_size(size: tuple[int, ...], side: int) -> tuple[int, ...]:
+    return tuple(max(1, round(edge * side / max(size))) for edge in size)
 
 
 def _shrunk(pictures: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
@@ -111,7 +120,7 @@ def _shrunk(pictures: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
     height, width = pictures.shape[1:3]
     if max(height, width) == side:
         return pictures
-    new_height, new_width = fitted_size(height, width, side)
+    new_height, new_width = fitted_size((height, width), side)
     planes = np.ascontiguousarray(pictures.transpose(0, 3, 1, 2), np.float32)
     planes = _resampling(height, new_height) @ planes @ _resampling(width, new_width).T
     return _rounded(planes).transpose(0, 2, 3, 1)

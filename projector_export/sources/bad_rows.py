@@ -1,0 +1,50 @@
+"""Dropping bad rows from the vectors, labels and thumbnails together."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..dataset import Dataset, Thumbnails
+from ..errors import InputError
+from ..progress import log
+from ..vectors import Rows
+from .columns import label_column
+from .images.files import FileThumbnails
+from .images.folder import ImageFolder
+from .messages import listed
+
+
+def without_bad_rows(dataset: Dataset) -> Dataset:
+    causes = {"whose vectors are ragged, missing or not finite": dataset.vectors.bad_rows()}
+    unreadable = dataset.unreadable if isinstance(dataset, ImageFolder) else np.empty(0, np.intp)
+    if isinstance(dataset.thumbnails, FileThumbnails):
+        unreadable = np.union1d(unreadable, dataset.thumbnails.bad_rows())
+    causes["whose images cannot be read"] = unreadable
+    dropped = np.union1d(*causes.values()).astype(np.intp)
+    if not len(dropped):
+        return dataset
+    kept = np.delete(np.arange(dataset.vectors.shape[0]), dropped)
+    if not len(kept):
+        cause = next(cause for cause, rows in causes.items() if len(rows))
+        raise InputError(f"No rows are left after dropping those {cause}. Check the source and its options.")
+    for cause, rows in causes.items():
+        if len(rows):
+            log.warning("Dropped the rows %s, counting from 0: %s.", cause, listed(rows.tolist(), 20))
+    return replace(
+        dataset,
+        vectors=dataset.vectors.take(kept),
+        # A column of numbers is plain numbers again once the gaps that ragged rows left are gone.
+        labels={name: label_column(column[kept]) for name, column in dataset.labels.items()},
+        thumbnails=None if dataset.thumbnails is None else _KeptThumbnails(dataset.thumbnails, kept),
+        dropped_rows=dropped,
+    )
+
+
+@dataclass(frozen=True)
+class _KeptThumbnails:
+    source: Thumbnails
+    kept: Rows
+
+    def render(self, rows: Rows, max_side: int) -> NDArray[np.uint8]:
+        return self.source.render(self.kept[rows], max_side)

@@ -1,0 +1,1 @@
+"""Pictures as thumbnails and as vectors."""

@@ -1,0 +1,68 @@
+"""A folder of images as a source: pixels are the vectors, and subfolders the labels."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...dataset import Dataset
+from ...errors import InputError
+from ...vectors import ArrayVectors, Rows
+from ..columns import numbers_if_exact, objects
+from ..limits import KEPT_BYTES, require_loadable
+from ..request import Request
+from .arrays import ArrayThumbnails
+from .files import FileThumbnails, decode, for_each, or_none, picture_size, stack
+
+# Pixel distances see only coarse shape and colour, so a larger side would add time and nothing else.
+COMMON_SIDE = 64
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageFolder(Dataset):
+    files: list[Path]
+    # Rows left blank, to be dropped once the user's labels have been matched to every file.
+    unreadable: Rows
+
+
+def read_image_folder(files: list[Path], origin: Path, request: Request) -> ImageFolder:
+    def for_files(function: Callable[..., Any], *arguments: Any) -> list[Any]:
+        if request.drop_bad_rows:
+            return for_each(lambda file: or_none(function, file, *arguments), files, "Reading images")
+        return for_each(lambda file: function(file, *arguments), files, "Reading images")
+
+    sizes = Counter(filter(None, for_files(picture_size)))
+    side = min(COMMON_SIDE, max(map(max, sizes), default=1))
+    require_loadable(origin, 3 * side**2 * len(files))
+    is_uniform = len(sizes) == 1 and 3 * np.prod(next(iter(sizes))) * len(files) <= KEPT_BYTES
+    tiles = for_files(decode, None if is_uniform else side)
+    # Rotation can make pictures of one stored size differ after all.
+    if is_uniform and len({tile.shape[:2] for tile in tiles if tile is not None}) > 1:
+        is_uniform, tiles = False, for_files(decode, side)
+    unreadable = np.flatnonzero([tile is None for tile in tiles])
+    if len(unreadable) == len(files):
+        raise InputError(f"None of the {len(files):,} images in {origin} can be read. Check the files.")
+    blank = np.zeros_like(next(tile for tile in tiles if tile is not None))
+    tiles = [blank if tile is None else tile for tile in tiles]
+    pixels = stack(tiles, None if is_uniform else side)
+    if not is_uniform:
+        request.report(f"The vectors are the images' pixels, fitted to {side} x {side}.")
+    return ImageFolder(
+        ArrayVectors(pixels, divisor=255),
+        labels=_labels(files),
+        thumbnails=ArrayThumbnails(pixels) if is_uniform and min(pixels.shape[1:3]) > 1 else FileThumbnails(files),
+        image_shape=pixels.shape[1:3] if pixels.shape[3] == 1 else pixels.shape[1:],
+        files=files,
+        unreadable=unreadable,
+    )
+
+
+def _labels(files: list[Path]) -> dict[str, Any]:
+    root = len(Path(os.path.commonpath([file.parent for file in files])).parts)
+    folders = ["/".join(file.parts[root:-1]) for file in files]
+    names = {"file": objects(["/".join(file.parts[root:]) for file in files])}
+    return {"label": numbers_if_exact(objects(folders))} | names if any(folders) else names

@@ -1,0 +1,86 @@
+"""NumPy's .npy and .npz. Headers are checked first, so no pickle is loaded and no false size allocated."""
+
+import math
+import re
+import zipfile
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from ..dataset import Dataset
+from ..progress import log
+from ..vectors import Array
+from .arrays import array_dataset
+from .columns import label_column
+from .files import reading
+from .limits import require_loadable
+from .messages import cut_short_error, pickle_error
+from .request import Request
+from .stored import Stored, choose_matrix
+
+
+def read_npy(path: Path) -> Array:
+    with reading(path, "a NumPy array"):
+        with path.open("rb") as file:
+            _, dtype = _checked_header(file, path.stat().st_size, path)
+        if dtype.hasobject:
+            raise pickle_error(path)
+        return np.asarray(np.load(path, mmap_mode="r"))
+
+
+def npz_arrays(path: Path) -> dict[str, Stored]:
+    arrays = {}
+    with reading(path, "a NumPy archive"), zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            if member.filename.endswith(".pkl"):
+                raise pickle_error(path)
+            if member.filename.endswith(".npy"):
+                with archive.open(member) as file:
+                    shape, dtype = _checked_header(file, member.file_size, path)
+                arrays[member.filename.removesuffix(".npy")] = Stored(shape, dtype, partial(_load, path, member))
+    if arrays and all(array.dtype.hasobject for array in arrays.values()):
+        raise pickle_error(path)
+    return arrays
+
+
+def read_npz(path: Path, request: Request) -> Dataset:
+    """One array as the vectors, and the 1-D arrays that go with it as labels."""
+    arrays = npz_arrays(path)
+    chosen = choose_matrix(arrays, path, request)
+    dataset = array_dataset(arrays[chosen].load(), path)
+    # `y_test` goes with `x_test`, even where it is as long as `x_train`.
+    foreign = set().union(*(_words(name) for name in arrays if len(arrays[name].shape) > 1)) - _words(chosen)
+    labels = {}
+    for name, array in arrays.items():
+        if request.labelled and array.shape == dataset.vectors.shape[:1] and not _words(name) & foreign:
+            if array.dtype.hasobject:
+                log.warning("Left out %s in %s: it is a pickle, which is never loaded.", name, path)
+            else:
+                labels[name] = label_column(array.load())
+    if labels:
+        request.report(f"Labels from {path}: {', '.join(labels)}.")
+    return replace(dataset, labels=labels)
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall("[a-z]+", name.lower())) - {"arr"}
+
+
+def _checked_header(file: IO[bytes], size: int, path: Path) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
+    # A type of no size would let a few bytes promise any number of rows.
+    promised, held = math.prod(shape) * max(dtype.itemsize, 1), size - file.tell()
+    if promised > held and not dtype.hasobject:
+        raise cut_short_error(path, promised, held, "bytes of values")
+    return shape, dtype
+
+
+def _load(path: Path, member: zipfile.ZipInfo) -> Array:
+    with reading(path, "a NumPy archive"), zipfile.ZipFile(path) as archive, archive.open(member) as file:
+        require_loadable(path, member.file_size, min(member.compress_size, path.stat().st_size))
+        return npy.read_array(file, allow_pickle=False)

@@ -1,0 +1,66 @@
+"""A Python object as a Dataset."""
+
+from collections import Counter
+from collections.abc import Iterator, Sized
+from typing import Any
+
+import numpy as np
+
+from ..dataset import Dataset
+from ..errors import InputError
+from ..vectors import Array
+from .arrays import array_dataset, is_dask_array, library_of, to_numpy
+from .request import Request
+from .tables.in_memory import columns_of
+from .tf_data import is_tf_dataset, read_tf_dataset
+
+
+def read_object(source: Any, request: Request) -> Dataset:
+    if is_dask_array(source):
+        return array_dataset(source)
+    if is_tf_dataset(source):
+        return read_tf_dataset(source, request)
+    if isinstance(source, Iterator):
+        source = list(source)
+    columns = columns_of(source)
+    if columns is None and library_of(source) in ("pandas", "polars", "pyarrow") and isinstance(source, Sized):
+        columns = {"vector": source}
+    if columns is not None:
+        from .tables.frames import columns_dataset
+
+        return columns_dataset(columns, "the table", request)
+    try:
+        array = to_numpy(source)
+    except ValueError:
+        array = _from_rows(source, request)
+    if array.ndim == 0:
+        raise InputError(
+            f"Cannot read vectors from a {type(source).__name__}. Give an array, a data frame, "
+            "a list of rows, a tf.data.Dataset or a path."
+        )
+    return array_dataset(_from_rows(array, request) if array.dtype == object and len(array) else array)
+
+
+def _from_rows(source: Any, request: Request) -> Array:
+    """For rows that NumPy cannot stack by itself: ragged, missing, or held as objects."""
+    rows = [_numbers(row) for row in source]
+    shapes = Counter(row.shape for row in rows if row is not None and row.ndim)
+    if not shapes:
+        raise InputError("The vectors must be rows of numbers. Give text as labels, not as the source.")
+    shape = shapes.most_common(1)[0][0]
+    array = np.full((len(rows), *shape), np.nan)
+    for position, row in enumerate(rows):
+        if row is None:
+            request.bad_row("the vectors", position, "is not a row of numbers")
+        elif row.shape != shape:
+            request.bad_row("the vectors", position, f"has shape {row.shape} where the others have {shape}")
+        else:
+            array[position] = row
+    return array
+
+
+def _numbers(row: Any) -> Array | None:
+    try:
+        return to_numpy(row).astype(np.float64)
+    except (ValueError, TypeError):
+        return None

@@ -1,0 +1,62 @@
+"""A path as a Dataset: a file, a folder or a pattern."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from ..dataset import Dataset
+from ..errors import InputError
+from . import weights
+from .file_source import read_file
+from .files import files_in, files_matching, reading, stem, suffix
+from .formats import SUFFIXES as DATA_SUFFIXES
+from .images.files import SUFFIXES as IMAGE_SUFFIXES
+from .images.folder import read_image_folder
+from .named import NAMES
+from .projector_folder import is_projector_folder, read_projector_folder
+from .request import Request
+from .shards import read_shards
+
+_WILDCARD = re.compile(r"[*?\[]")
+
+
+def read_path(path: Path, request: Request) -> Dataset:
+    with reading(path, "a path"):
+        is_folder, exists, prefix = path.is_dir(), path.exists(), weights.checkpoint_prefix(path)
+    name = path.resolve().name if is_folder else stem(path)
+    if is_folder and is_projector_folder(path):
+        dataset = read_projector_folder(path, request)
+    elif prefix:
+        dataset = weights.weights_dataset(weights.checkpoint_tensors(prefix), path, request)
+    elif is_folder:
+        dataset = _read_files(files_in(path), path, request)
+    elif exists:
+        dataset = read_file(path, request)
+    elif _WILDCARD.search(str(path)):
+        dataset = _read_files(files_matching(path), path, request, all_wanted=True)
+        name = Path(_WILDCARD.split(str(path.absolute()))[0]).name.rstrip("-_.")
+    else:
+        raise InputError(f"There is no file or folder at {path}. The named sources are {', '.join(NAMES)}.")
+    return replace(dataset, name=name)
+
+
+def _read_files(files: list[Path], origin: Path, request: Request, *, all_wanted: bool = False) -> Dataset:
+    images = [file for file in files if suffix(file) in IMAGE_SUFFIXES]
+    data = [file for file in files if suffix(file) in DATA_SUFFIXES]
+    # Notes and settings lie beside data of any kind, and annotations beside each image.
+    data = [file for file in data if suffix(file) not in (".json", ".txt")] or ([] if images else data)
+    if len(images) > len(data):
+        if len(images) < len(files):
+            request.report(f"Passed over {len(files) - len(images):,} files in {origin} that are not images.")
+        return read_image_folder(images, origin, request)
+    if all_wanted:
+        data = files
+    if not data:
+        raise InputError(f"{origin} holds no images and no files of vectors. Check the path.")
+    if all(suffix(file) == ".safetensors" for file in data):
+        # A large model is split by tensor, where shards of vectors repeat the same names.
+        parts = [weights.safetensors_tensors(file) for file in data]
+        tensors = {name: tensor for part in parts for name, tensor in part.items()}
+        if len(tensors) == sum(map(len, parts)):
+            return weights.weights_dataset(tensors, origin, request)
+    return read_shards(data, origin, request)

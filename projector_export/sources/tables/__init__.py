@@ -1,0 +1,1 @@
+"""Tables in any format: which columns are the vectors, and which are labels."""

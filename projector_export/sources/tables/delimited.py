@@ -1,0 +1,165 @@
+"""CSV, TSV and other delimited text."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from ...dataset import Columns, Dataset
+from ...errors import InputError
+from ..columns import distinct_names, label_column, numbers_if_exact
+from ..files import Content, reading, utf8_bytes
+from ..messages import excerpt
+from ..request import Request
+from .convert import table_dataset, table_vectors
+from .layout import MISSING, NO_SEPARATOR, Layout, decimal_mark, find_layout, is_header, is_number
+from .roles import assign_roles
+
+# Large enough that a wide table does not fall into thousands of tiny chunks.
+_BLOCK_BYTES = 1 << 23
+_PADDING = re.compile(rb"(?m)^ +| +(?= |\r?$)")
+
+
+def read_delimited(path: Path, request: Request) -> Dataset:
+    with reading(path, "a table"):
+        content = utf8_bytes(path)
+        layout = find_layout(content, "\t;|, ", path)
+        if _is_padded(content, layout):
+            content = _PADDING.sub(b"", content)
+            layout = find_layout(content, " ", path)
+        names, first = _names_and_first_row(layout, path, request)
+        rows = layout.rows_from(first)
+        if not rows:
+            raise InputError(f"There are no vectors in {path}: it has no rows of data.")
+        mark = decimal_mark(rows, layout.separator, path)
+        # A separator at the end of each line makes a column with no name and no values.
+        sample = {
+            name: _typed(cells, mark)
+            for name, cells in zip(names, zip(*rows, strict=True), strict=True)
+            if any(cells) or not name.startswith("column_")
+        }
+        roles = assign_roles(pa.table(sample), path, request)
+        numeric = [] if roles.is_list else roles.vectors
+        table, ragged = parse_rows(content, layout, first, names, numeric, mark)
+        table = _without_empty_rows(table, ragged, path, request)
+        labels = text_labels(table.select(roles.labels), mark) if request.labelled else {}
+    return table_dataset(table_vectors(table, roles, path, request, mark), roles, labels)
+
+
+def _is_padded(content: Content, layout: Layout) -> bool:
+    """Whether runs of spaces part the columns."""
+    start = content[:4096]
+    return layout.separator in (" ", NO_SEPARATOR) and b"[" not in start and bool(re.search(rb"(?m)^ |  ", start))
+
+
+def _names_and_first_row(layout: Layout, path: Path, request: Request) -> tuple[list[str], int]:
+    if not layout.rows_from(0):
+        raise InputError(f"There are no vectors in {path}: it is empty.")
+    top = layout.first_full_row()
+    names = layout.names_at(top)
+    has_header = request.header
+    if has_header is None:
+        has_header = is_header(names, layout.rows_from(top + 1), path, "--header")
+    if not has_header:
+        # Without a header to mark the table's top, a short row that holds numbers is data, not a title.
+        above = [row for _, row in layout.head[:top]]
+        top = next((i for i, row in enumerate(above) if len(row) == layout.width or any(map(is_number, row))), top)
+    if titles := [row for _, row in layout.head[:top] if any(row)]:
+        request.report(f"Skipped the title of {path}: {excerpt(' '.join(titles[0]).strip())}.")
+    if has_header:
+        return distinct_names([names[0].removeprefix("# "), *names[1:]]), top + 1
+    return distinct_names([None] * layout.width), top
+
+
+def _typed(cells: Sequence[str], mark: str) -> Any:
+    """A column's sample as numbers if most of it is, so that one bad cell does not make it a label."""
+    filled = [cell for cell in cells if cell not in MISSING]
+    numbers = [cell.replace(mark, ".").replace("−", "-") for cell in filled if is_number(cell)]
+    is_code = any(len(cell) > 1 and cell.isdigit() and (cell[0] == "0" or len(cell) > 15) for cell in numbers)
+    if len(numbers) <= len(filled) / 2 or is_code:
+        return pa.array(cells, pa.string())
+    values = [float(number.replace(",", "")) for number in numbers]
+    column = pa.array(values + [None] * (len(cells) - len(values)), pa.float64())
+    return column.cast(pa.int64(), safe=False) if "".join(numbers).replace("-", "").isdigit() else column
+
+
+def parse_rows(
+    content: Content,
+    layout: Layout,
+    first: int,
+    names: list[str],
+    numeric: Sequence[str] = (),
+    mark: str = ".",
+) -> tuple[Any, dict[int, Any]]:
+    """The rows from `first` in the head, as text but for `numeric`; and the ragged ones by position."""
+    start = layout.head[first][0] if first < len(layout.head) else len(content)
+    body = pa.py_buffer(content)[start:]
+    texts = dict.fromkeys(names, pa.string())
+    if not body.size:
+        return pa.schema(texts).empty_table(), {}
+    ragged: dict[int, Any] = {}
+    is_quoted = layout.quoted and content.find(b'"', start) >= 0
+
+    def note(row: Any) -> str:
+        ragged[row.number - 1] = row
+        return "skip"
+
+    def parse(types: dict[str, Any], *, regular: bool) -> Any:
+        return csv.read_csv(
+            pa.BufferReader(body),
+            # Arrow numbers the ragged rows only when it reads on one thread.
+            csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=regular),
+            csv.ParseOptions(
+                delimiter=layout.separator,
+                quote_char='"' if is_quoted else False,
+                newlines_in_values=is_quoted,
+                ignore_empty_lines=False,
+                invalid_row_handler=None if regular else note,
+            ),
+            csv.ConvertOptions(column_types=types, null_values=[""], decimal_point=mark),
+        )
+
+    try:
+        return parse(texts | dict.fromkeys(numeric, pa.float64()), regular=True), {}
+    except pa.ArrowInvalid:
+        table = parse(texts, regular=False)
+    # An empty row holds the place of each ragged one, so that later rows keep their numbers.
+    is_ragged = np.zeros(table.num_rows + len(ragged), bool)
+    is_ragged[list(ragged)] = True
+    table = table.take(pa.array(np.cumsum(~is_ragged) - 1, mask=is_ragged)) if ragged else table
+    blank = f" \t{layout.separator}"
+    return table, {position: row for position, row in ragged.items() if row.text.strip(blank)}
+
+
+def ragged_fault(row: Any) -> str:
+    return f"has {row.actual_columns:,} cells where the others have {row.expected_columns:,}: {excerpt(row.text)}"
+
+
+def empty_rows(table: Any) -> Any:
+    empty = np.ones(table.num_rows, bool)
+    for column in table.columns:
+        if column.type == pa.string():
+            empty &= np.asarray(pc.equal(pc.utf8_trim_whitespace(column), "").fill_null(True))
+        else:
+            empty &= np.asarray(column.is_null())
+        if not empty.any():
+            break
+    return empty
+
+
+def _without_empty_rows(table: Any, ragged: dict[int, Any], path: Path, request: Request) -> Any:
+    empty = empty_rows(table)
+    empty[list(ragged)] = False
+    if ragged:
+        position = min(ragged)
+        request.bad_row(path, position - int(empty[:position].sum()), ragged_fault(ragged[position]))
+    return table.filter(~empty) if empty.any() else table
+
+
+def text_labels(table: Any, mark: str) -> Columns:
+    return {name: numbers_if_exact(label_column(table[name]), mark) for name in table.column_names}

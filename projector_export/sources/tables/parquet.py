@@ -1,0 +1,87 @@
+"""Parquet, streamed page by page so that even one huge row group takes little memory."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ...dataset import Columns, Dataset
+from ...threads import ordered_map
+from ...vectors import Array, rows_per_block
+from ..arrays import require_matrix
+from ..columns import label_column
+from ..files import reading
+from ..limits import KEPT_BYTES, require_loadable
+from ..messages import cut_short_error
+from ..request import Request
+from ..stacked import StreamedVectors, stacked
+from .convert import SAMPLE_ROWS, matrices, table_dataset
+from .roles import Roles, assign_roles, can_label
+
+# Without a buffer, Arrow reads a column's whole row group at once.
+_BUFFER_BYTES = 1 << 16
+
+
+def read_parquet(path: Path, request: Request) -> Dataset:
+    with reading(path, "Parquet"), _open(path) as file:
+        roles = assign_roles(_sample(file), path, request)
+        rows = file.metadata.num_rows
+        require_matrix((rows, roles.width), np.dtype(float), path)
+        labels = _labels(file, roles.labels, path) if request.labelled else {}
+        kind = file.schema_arrow.empty_table().flatten()[roles.vectors[0]].type
+    is_single = pa.float32() in (kind, getattr(kind, "value_type", None))
+    is_kept = request.eager and rows * roles.width * (4 if is_single else 8) <= KEPT_BYTES
+
+    def pieces() -> Iterator[Array]:
+        count = 0
+        for piece in matrices(_batches(path, roles, is_kept), roles, path, request):
+            count += len(piece)
+            yield piece
+        if count != rows:
+            raise cut_short_error(path, rows, count, "rows")
+
+    vectors = stacked(list(pieces())) if is_kept else StreamedVectors((rows, roles.width), pieces)
+    return table_dataset(vectors, roles, labels, in_memory=is_kept)
+
+
+def parquet_labels(path: Path) -> Columns:
+    """Every column but those that hold vectors or bytes."""
+    with reading(path, "Parquet"), _open(path) as file:
+        sample = _sample(file)
+        return _labels(file, [name for name in sample.column_names if can_label(sample[name])], path)
+
+
+def _open(path: Path) -> Any:
+    return pq.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+
+
+def _sample(file: Any) -> Any:
+    first = next(file.iter_batches(SAMPLE_ROWS, use_threads=False), None)
+    return (file.schema_arrow.empty_table() if first is None else pa.table(first)).flatten()
+
+
+def _labels(file: Any, names: list[str], path: Path) -> Columns:
+    rows = file.metadata.num_rows
+    require_loadable(path, 8 * rows * len(names), path.stat().st_size)
+    table = file.read(names).flatten()
+    if names and table.num_rows != rows:
+        raise cut_short_error(path, rows, table.num_rows, "rows")
+    return {name: label_column(table[name]) for name in names}
+
+
+def _batches(path: Path, roles: Roles, is_kept: bool) -> Iterator[Any]:
+    def read(groups: list[int] | None) -> Iterator[Any]:
+        with _open(path) as file:
+            for batch in file.iter_batches(rows_per_block(roles.width), groups, roles.vectors):
+                yield from pa.table(batch).flatten().select(roles.vectors).to_batches()
+
+    if not (is_kept and roles.is_list):
+        yield from read(None)
+        return
+    # Arrow gives each column a thread, which leaves a single column of lists on one core.
+    groups = range(pq.read_metadata(path).num_row_groups)
+    for batches in ordered_map(lambda group: list(read([group])), groups):
+        yield from batches

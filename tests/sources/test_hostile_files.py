@@ -1,0 +1,135 @@
+"""Damaged files end in a result or an InputError, and oversized ones are refused within a memory cap."""
+
+import contextlib
+import gzip
+import io
+import json
+import os
+import random
+import struct
+import subprocess
+import sys
+import zipfile
+import zlib
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from safetensors.numpy import save_file
+from sources.reading import WORDS, X, idx_bytes, matrix, pictures, read, write, write_grey
+
+from projector_export.errors import InputError
+
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "60"))
+SPLICES = [b"\n", b"\r", b",", b";", b"\t", b" ", b'"', b"[", b"]", b"{}", b"null", b"-", b"\0", b"\xff", b"9" * 30]
+
+
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("samples")
+    lists = pd.DataFrame({"text": WORDS, "id": range(12), "v": X.tolist()})
+    lists.to_csv(folder / "lists.csv")
+    lists.to_parquet(folder / "lists.parquet")
+    lists.to_json(folder / "lists.jsonl", orient="records", lines=True)
+    pd.DataFrame(X, index=WORDS).to_csv(folder / "wide.tsv", sep="\t")
+    np.save(folder / "x.npy", X)
+    np.savez(folder / "x.npz", x=X, y=WORDS)
+    save_file({"x": X}, folder / "x.safetensors")
+    write(folder / "x.idx", idx_bytes(np.ones((12, 2, 2))))
+    write(folder / "x.vec", "12 5\n" + "".join(f"w {' '.join(map(str, row))}\n" for row in X))
+    write(folder / "x.bin", b"12 5\n" + b"".join(b"w " + row.astype("<f4").tobytes() for row in X))
+    write(folder / "labels.txt", "\n".join(WORDS))
+    write(folder / "tokenizer.json", json.dumps({"model": {"vocab": {f"Ġ{i}": i for i in range(12)}}}))
+    write_grey(folder / "0.png", 9)
+    return folder
+
+
+def mutated(content, generator):
+    for _ in range(generator.randint(1, 3)):
+        start = generator.randrange(min(len(content), generator.choice([24, 130, 1 << 20])) + 1)
+        removed = generator.choice([0, 1, 1, 1, 8, len(content)])
+        added = generator.choice([generator.choice(SPLICES), generator.randbytes(1), b""])
+        content = content[:start] + added + content[start + removed :]
+    return content
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "name",
+    ["lists.csv", "lists.parquet", "lists.jsonl", "wide.tsv", "x.npy", "x.npz", "x.safetensors", "x.idx", "x.vec",
+     "x.bin", "labels.txt", "tokenizer.json", "0.png"],
+)  # fmt: skip
+def test_mutated_files(samples, tmp_path, name):
+    generator = random.Random(name)
+    for attempt in range(ROUNDS):
+        path = write(tmp_path / f"{attempt}{name}", mutated((samples / name).read_bytes(), generator))
+        for arguments in [(X[:1], None, [path])] if name == "0.png" else [(path,), (X, path)]:
+            with contextlib.suppress(InputError):
+                dataset = read(*arguments, drop_bad_rows=bool(attempt % 2))
+                rows = len(matrix(dataset))
+                assert all(column.shape == (rows,) for column in dataset.labels.values())
+                assert not dataset.thumbnails or len(pictures(dataset)) == rows
+
+
+def png_header(side):
+    def chunk(content):
+        return struct.pack(">I", len(content) - 4) + content + struct.pack(">I", zlib.crc32(content))
+
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0)) + chunk(b"IDAT")
+
+
+def npy_header(shape):
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, {"descr": "<f4", "fortran_order": False, "shape": shape})
+    return header.getvalue()
+
+
+CAPPED_READER = """
+import json, resource, sys
+resource.setrlimit(resource.RLIMIT_DATA, (3 << 29, 3 << 29))
+from projector_export.errors import InputError
+from projector_export.sources.read import ReadOptions, read_dataset
+for path in sys.argv[1:]:
+    try:
+        read_dataset(path, options=ReadOptions())
+    except InputError as error:
+        print(json.dumps(str(error)))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the memory cap")
+def test_refusals_within_a_memory_cap(tmp_path):
+    zeros = gzip.compress(bytes(1 << 24)) * 256
+    with zipfile.ZipFile(tmp_path / "bomb.npz", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("x.npy", npy_header((1 << 20, 900)))
+        archive.filelist[0].file_size += 3600 << 20
+    with h5py.File(tmp_path / "hollow.h5", "w") as file:
+        file.create_dataset("x", (1 << 20, 1 << 10), "f4", chunks=True)
+    for side in (13_000, 60_000):
+        (tmp_path / str(side)).mkdir()
+        write(tmp_path / str(side) / "0.png", png_header(side))
+    os.truncate(write(tmp_path / "huge.csv", "1,2\n"), 17 << 30)
+    os.truncate(write(tmp_path / "wide.npy", npy_header((1, 1 << 25))), 1 << 28)
+    causes = {
+        write(tmp_path / "bomb.idx.gz", gzip.compress(b"\0\0\x08\x02" + b"\0\1\0\0" * 2) + zeros): "expands",
+        write(tmp_path / "bomb.csv.gz", gzip.compress(b"a,b\n") + zeros): "expands",
+        tmp_path / "bomb.npz": "expands",
+        tmp_path / "hollow.h5": "expands",
+        write(tmp_path / "lying.idx", b"\0\0\x08\x03" + b"\xff" * 12): "promises",
+        write(tmp_path / "lying.npy", npy_header((1 << 40, 768))): "promises",
+        write(tmp_path / "lying.bin", b"999999999999 2\nw " + bytes(8)): "promises",
+        write(tmp_path / "lying.safetensors", b"\xff" * 8 + b"{}"): "promises",
+        write(tmp_path / "wide.vec", "1 999999999999\nw 1 2"): "200,000",
+        write(tmp_path / "wide.csv", "1," * 300_000): "200,000",
+        tmp_path / "wide.npy": "16,777,216",
+        tmp_path / "huge.csv": "16 GB",
+        tmp_path / "13000": "160,000,000 pixels",
+        tmp_path / "60000": "160,000,000 pixels",
+    }
+    # Each thread's stack and buffers count against the cap.
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    output = subprocess.check_output([sys.executable, "-c", CAPPED_READER, *causes], env=environment)
+    for (path, cause), message in zip(causes.items(), map(json.loads, output.splitlines()), strict=True):
+        assert cause in message
+        assert str(path) in message

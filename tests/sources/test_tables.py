@@ -1,0 +1,232 @@
+"""CSV, Parquet, JSON Lines and data frames, all written by pandas or NumPy."""
+
+import csv
+import gzip
+import json
+import logging
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from sklearn import datasets
+from sources.reading import WORDS, X, labels_of, matrix, pictures, read, refusal, write
+
+from projector_export.sources.tables import parquet
+
+DIMS = [f"dim{i}" for i in range(5)]
+LABELS = {"id": list(range(100, 112)), "text": WORDS, "code": [f"{i:03}" for i in range(12)], "class": [0, 1] * 6}
+WIDE = pd.concat([pd.DataFrame(LABELS), pd.DataFrame(X, columns=DIMS)], axis=1)
+LISTS = pd.DataFrame(LABELS | {"embedding": X.tolist()})
+CLEAN = WIDE.to_csv(index=False)
+WRITERS = {
+    "csv": lambda frame, path: frame.to_csv(path, index=False),
+    "tsv": lambda frame, path: frame.to_csv(path, index=False, sep="\t"),
+    "parquet": lambda frame, path: frame.to_parquet(path, row_group_size=5),
+    "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "json": lambda frame, path: frame.to_json(path, orient="records"),
+}
+
+
+def saved(frame, folder, kind):
+    WRITERS[kind](frame, folder / f"table.{kind}")
+    return folder / f"table.{kind}"
+
+
+def assert_is_the_table(dataset):
+    assert np.array_equal(matrix(dataset), X)
+    assert labels_of(dataset) == LABELS
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.parametrize("frame", [WIDE, LISTS], ids=["wide", "lists"])
+def test_formats(tmp_path, frame, kind):
+    dataset = read(saved(frame, tmp_path, kind))
+    assert_is_the_table(dataset)
+    assert dataset.feature_names == (DIMS if frame is WIDE else None)
+
+
+@pytest.mark.parametrize("frame", [WIDE, LISTS], ids=["wide", "lists"])
+def test_tables_in_memory(frame):
+    for table in (frame, frame.set_index("id"), frame.to_dict("list"), frame.to_dict("records"), pa.table(frame)):
+        assert_is_the_table(read(table))
+    assert_is_the_table(read(LABELS | {"vector": X}))
+
+
+def test_polars():
+    polars = pytest.importorskip("polars", reason="polars is too large for the test extra")
+    assert_is_the_table(read(polars.DataFrame(LABELS | {"vector": X})))
+    assert_is_the_table(read(X, polars.DataFrame(LABELS)))
+
+
+SPELLINGS = {
+    "semicolons and decimal commas": WIDE.to_csv(index=False, sep=";", decimal=","),
+    "quoted decimal commas": WIDE.to_csv(index=False, decimal=","),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "empty rows": "\n" + CLEAN.replace("\n10", "\n\n,,,,,,,,\n  \n10"),
+    "title": "Embeddings, May 2024\n\n" + CLEAN,
+    "padded title": "Embeddings,,,,,,,,\nMade:,2024,,,,,,,\n" + CLEAN,
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "all quoted": WIDE.to_csv(index=False, quoting=csv.QUOTE_ALL),
+    "gzip": gzip.compress(CLEAN.encode()),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_csv_as_people_save_it(tmp_path, spelling):
+    assert_is_the_table(read(write(tmp_path / "T.CSV", SPELLINGS[spelling])))
+
+
+@pytest.mark.parametrize("options", [{}, {"delimiter": ","}, {"fmt": "%10.4f"}, {"header": "a b c d e"}])
+def test_savetxt(tmp_path, options):
+    np.savetxt(tmp_path / "x.txt", X, **options)
+    assert np.array_equal(matrix(read(tmp_path / "x.txt")), X)
+
+
+@pytest.mark.parametrize("index", [True, False])
+@pytest.mark.parametrize("header", [True, False])
+def test_unnamed_index_and_numbered_header(tmp_path, index, header):
+    pd.DataFrame(X).to_csv(tmp_path / "x.csv", index=index, header=header)
+    assert np.array_equal(matrix(read(tmp_path / "x.csv")), X)
+
+
+@pytest.mark.parametrize("cell", [str, repr, lambda row: str(list(row)), lambda row: " ".join(map(str, row))])
+def test_lists_written_as_text(tmp_path, cell):
+    values = np.tile(X, 8)
+    dataset = read(saved(pd.DataFrame({"text": WORDS, "v": map(cell, values)}), tmp_path, "csv"))
+    assert np.array_equal(matrix(dataset), values)
+
+
+def test_lists_longer_than_the_csv_modules_limit(tmp_path):
+    values = np.tile(X[:3], 5000)
+    assert np.array_equal(matrix(read(saved(pd.DataFrame({"v": values.tolist()}), tmp_path, "csv"))), values)
+
+
+def test_lists_that_numpy_shortened(tmp_path):
+    assert "shortened" in refusal(saved(pd.DataFrame({"t": WORDS, "v": list(np.tile(X, 300))}), tmp_path, "csv"))
+
+
+@pytest.mark.parametrize("form", ["named", "first", "last"])
+def test_mnist_as_csv(tmp_path, form):
+    digits = read("mnist-5k")
+    images, classes = pictures(digits)[::20], digits.labels["label"][::20]
+    frame = pd.DataFrame(images.reshape(-1, 784)).add_prefix("pixel")
+    frame.insert(784 if form == "last" else 0, "label", classes)
+    frame.to_csv(tmp_path / "mnist.csv", index=False, header=form == "named")
+    dataset = read(tmp_path / "mnist.csv")
+    assert list(labels_of(dataset).values()) == [classes.tolist()]
+    assert np.array_equal(matrix(dataset), matrix(digits)[::20])
+    assert np.array_equal(pictures(dataset), images)
+
+
+@pytest.mark.parametrize("load", [datasets.load_iris, datasets.load_wine, datasets.load_digits])
+@pytest.mark.parametrize("header", [True, False])
+def test_a_class_with_an_unknown_name_stays_out(tmp_path, load, header):
+    data = load(as_frame=True)
+    data.data.assign(kind=data.target).to_csv(tmp_path / "x.csv", index=False, header=header)
+    dataset = read(tmp_path / "x.csv")
+    assert list(labels_of(dataset).values()) == [data.target.tolist()]
+
+
+def test_roles_are_reported_and_can_be_set(caplog):
+    caplog.set_level(logging.INFO)
+    read(WIDE)
+    assert "vectors from dim0, dim1, dim2, dim3, dim4; labels from id, text, code, class" in caplog.text
+    for columns in ("dim1:dim3", "dim[1-3]", "dim1, dim2, DIM3", DIMS[1:4]):
+        assert np.array_equal(matrix(read(WIDE, vector_columns=columns)), X[:, 1:4])
+    assert labels_of(read(WIDE, label_columns="dim0"))["dim0"] == X[:, 0].tolist()
+    assert "no column 'dim9'" in refusal(WIDE, vector_columns="dim9")
+    assert "--vector-columns" in refusal(WIDE[["id", "text"]])
+
+
+def test_two_sets_of_vectors():
+    frame = LISTS.assign(other=(-X).tolist(), tokens=[[1, 2, 3]] * 12)
+    assert "embedding (lists of 5), other (lists of 5)." in refusal(frame)
+    assert_is_the_table(read(frame, vector_columns="embedding"))
+
+
+@pytest.mark.parametrize("fault", ["1,2", "103,x,003,1,1,2,3,4,5,6", "103,x,003,1,1,oops,3,4,5"])
+def test_a_bad_csv_row(tmp_path, fault):
+    lines = CLEAN.splitlines()
+    path = write(tmp_path / "x.csv", "\n".join([*lines[:2], "", *lines[2:4], fault, *lines[5:]]))
+    assert "Row 3 of" in refusal(path)
+    dataset = read(path, np.arange(12), drop_bad_rows=True)
+    assert np.array_equal(matrix(dataset), np.delete(X, 3, axis=0))
+    assert dataset.labels["id"].dtype == np.int64
+    assert (dataset.labels["id"] - 100).tolist() == dataset.labels["label"].tolist()
+
+
+def test_a_row_of_nan_is_not_an_empty_row(tmp_path):
+    path = write(tmp_path / "x.csv", "1.5,2\nnan,nan\n3,4.5\n")
+    assert read(path, drop_bad_rows=True).dropped_rows.tolist() == [1]
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.parametrize("cell", [[1.0], None])
+def test_a_ragged_or_missing_list(tmp_path, kind, cell):
+    path = saved(LISTS.assign(embedding=[*X[:7].tolist(), cell, *X[8:].tolist()]), tmp_path, kind)
+    assert "Row 7 of" in refusal(path)
+    assert np.array_equal(matrix(read(path, drop_bad_rows=True)), np.delete(X, 7, axis=0))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("a\tb\n1,234\t2,345\n3,456\t4,567\n", "decimals or thousands"),
+        ("name,a,b\ncafé,1,2\n".encode("cp1252"), "UTF-8"),
+        ("oops,0.5,1.5\n1.5,2.5,3.5\n2.5,1.5,0.5\n", "--header"),
+        ("a,b\n", "no rows"),
+        ("\n\n", "empty"),
+    ],
+)
+def test_doubtful_text_is_refused(tmp_path, content, cause):
+    assert cause in refusal(write(tmp_path / "x.csv", content))
+
+
+def test_a_lone_quote_does_not_swallow_rows(tmp_path):
+    path = write(tmp_path / "x.tsv", 'token\ta\tb\n"\t1.5\t2\nhi\t3\t4.5\n"\t5\t6\n')
+    assert labels_of(read(path)) == {"token": ['"', "hi", '"']}
+
+
+@pytest.mark.parametrize("odd", ["2024-01-02", 12345678901234567890123, None])
+def test_json_values_stay_as_written(tmp_path, odd):
+    values = ["2024-01-01", odd]
+    lines = [json.dumps({"meta": {"day": value}, "v": [0.5, 1]}) for value in values]
+    assert labels_of(read(write(tmp_path / "x.jsonl", "\n".join(lines)))) == {"meta.day": values}
+
+
+def test_json_lines_cut_short(tmp_path):
+    path = saved(LISTS, tmp_path, "jsonl")
+    assert "Row 11 of" in refusal(write(path, path.read_bytes()[:-20]))
+    assert np.array_equal(matrix(read(path, drop_bad_rows=True)), X[:11])
+
+
+@pytest.mark.parametrize("frame", [WIDE, LISTS], ids=["wide", "lists"])
+def test_streamed_and_partitioned_parquet(tmp_path, monkeypatch, frame):
+    monkeypatch.setattr(parquet, "KEPT_BYTES", 0)
+    assert_is_the_table(read(saved(frame, tmp_path, "parquet")))
+    pq.write_to_dataset(pa.table(frame), tmp_path / "parts", partition_cols=["class"])
+    dataset = read(tmp_path / "parts")
+    rows = dataset.labels["id"] - 100
+    assert np.array_equal(matrix(dataset), X[rows])
+    assert dataset.labels["class"].tolist() == (rows % 2).tolist()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_labels_survive_any_dialect(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    rows, width = random.integers(3, 120), random.integers(2, 9)
+    values = random.normal(size=(rows, width)) * 10.0 ** random.integers(-8, 8)
+    pieces = ["a", "é", "😀", " ", ",", ";", "\t", "\n", '"', "007", "NA", "|", "#"]
+    texts = ["".join(random.choice(pieces, random.integers(0, 5))) for _ in range(rows)]
+    frame = pd.DataFrame(values).add_prefix("f")
+    frame.insert(random.choice([0, width]), "note", texts)
+    separator, mark = [",.", ";.", ";,", "\t.", "|."][seed % 5]
+    frame.to_csv(tmp_path / "x.csv", sep=separator, decimal=mark, index=bool(seed % 2))
+    dataset = read(tmp_path / "x.csv")
+    assert np.array_equal(matrix(dataset), values)
+    assert labels_of(dataset)["note"] == texts
