@@ -1,0 +1,1 @@
+"""The Compare tab in TensorBoard. It only reads runs."""

@@ -1,0 +1,38 @@
+"""The PCA, for reading: each component's variance, and its image or its heaviest features."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from ..logdir.run import Run
+from .columns import caption
+from .scene import Scene
+
+_IMAGE_SIDE = 128
+
+
+def describe_components(scene: Scene) -> dict[str, Any]:
+    run, count = scene.run, len(scene.component_columns)
+    components: list[dict[str, Any]]
+    if run.image_shape:
+        components = [{"image": _image_address(run, number)} for number in range(count)]
+    else:
+        prefix = "" if run.pca.feature_names else "feature "
+        components = [
+            {"features": [[prefix + caption(name), weight] for name, weight in features]}
+            for features in run.pca.first(count).top_features()
+        ]
+    return {"shares": run.pca.explained_variance_ratio, "components": components}
+
+
+def _image_address(run: Run, number: int) -> str:
+    image = Image.fromarray(np.round(255 * run.component_image(number)).astype(np.uint8))
+    if image.mode == "L":
+        image = ImageOps.colorize(image, black="#1f5fa8", mid="white", white="#c62828")
+    image.thumbnail((_IMAGE_SIDE, _IMAGE_SIDE))
+    encoded = io.BytesIO()
+    image.save(encoded, "PNG")
+    return f"data:image/png;base64,{base64.b64encode(encoded.getvalue()).decode()}"

@@ -1,0 +1,103 @@
+// From a projection's coordinates to pixels, and back.
+
+/** A camera is [x, y, zoom, turn]: the place at the view's centre, and for 3-D the degrees about the vertical. */
+export const WHOLE = [0, 0, 1, 0];
+const MARGIN = 0.94;
+const [MIN_ZOOM, MAX_ZOOM] = [0.5, 5000];
+
+// Enough digits for the deepest zoom, and few enough for a link.
+const rounded = (value) => Number(value.toFixed(7));
+
+/** The horizontal and vertical coordinates after the turn. */
+export function flattened([xs, ys, zs], turn) {
+  if (!zs || !turn) return [xs, ys];
+  const [cos, sin] = [Math.cos, Math.sin].map((ratio) => ratio((turn * Math.PI) / 180));
+  return [xs.map((x, point) => x * cos + zs[point] * sin), ys];
+}
+
+/** Half the width and height that hold these pictures at any turn. */
+export function reach(views) {
+  let [across, up] = [1e-6, 1e-6];
+  for (const [xs, ys, zs] of views.map((view) => view.axes)) {
+    for (let point = 0; point < xs.length; point++) {
+      const radius = zs ? Math.hypot(xs[point], zs[point]) : Math.abs(xs[point]);
+      if (radius > across) across = radius;
+      if (Math.abs(ys[point]) > up) up = Math.abs(ys[point]);
+    }
+  }
+  return [across, up];
+}
+
+/** A camera over a canvas. A pixel is (left + scale·x, top − scale·y). */
+export class Frame {
+  constructor(camera, [across, up], width, height) {
+    const [x, y, zoom, turn] = camera;
+    const scale = (zoom * MARGIN * Math.min(width / across, height / up)) / 2;
+    Object.assign(this, {
+      x,
+      y,
+      zoom,
+      turn,
+      scale,
+      width,
+      height,
+      left: width / 2 - scale * x,
+      top: height / 2 + scale * y,
+    });
+  }
+
+  toPixel(x, y) {
+    return [this.left + this.scale * x, this.top - this.scale * y];
+  }
+
+  toPlace(across, down) {
+    return [(across - this.left) / this.scale, (this.top - down) / this.scale].map(rounded);
+  }
+
+  holds([across, down]) {
+    return across >= 0 && across <= this.width && down >= 0 && down <= this.height;
+  }
+
+  centredOn(x, y) {
+    return [rounded(x), rounded(y), this.zoom, this.turn];
+  }
+
+  panned(across, down) {
+    return this.centredOn(this.x - across / this.scale, this.y + down / this.scale);
+  }
+
+  /** The place under the pixel stays where it is. */
+  zoomed(factor, pixel) {
+    const zoom = Math.min(Math.max(this.zoom * factor, MIN_ZOOM), MAX_ZOOM);
+    const [x, y] = this.toPlace(...pixel);
+    const shrink = this.zoom / zoom;
+    return [x + (this.x - x) * shrink, y + (this.y - y) * shrink, zoom, this.turn].map(rounded);
+  }
+}
+
+/** The point nearest to a place, if any lies within `radius`. */
+export function nearest(points, [xs, ys], [x, y], radius) {
+  let [best, least] = [undefined, radius ** 2];
+  for (let index = 0; index < points.length; index++) {
+    const point = points[index];
+    const square = (xs[point] - x) ** 2 + (ys[point] - y) ** 2;
+    if (square <= least) [best, least] = [point, square];
+  }
+  return best;
+}
+
+/** The points inside an outline of x, y, x, y…: those with an odd number of its edges to their right. */
+export function enclosed(points, axes, { turn, outline }) {
+  const [xs, ys] = flattened(axes, turn);
+  return points.filter((point) => {
+    const x = xs[point];
+    const y = ys[point];
+    let inside = false;
+    for (let to = 0, from = outline.length - 2; to < outline.length; from = to, to += 2) {
+      if (outline[from + 1] > y === outline[to + 1] > y) continue;
+      const along = (y - outline[from + 1]) / (outline[to + 1] - outline[from + 1]);
+      if (x < outline[from] + along * (outline[to] - outline[from])) inside = !inside;
+    }
+    return inside;
+  });
+}

@@ -1,0 +1,24 @@
+// What the page says when something is missing or wrong.
+import { el, fill } from "./dom.js";
+
+export function problem(message, retry) {
+  return el("div.problem", { role: "alert" }, el("p", {}, message), el("button", { onclick: retry }, "Try again"));
+}
+
+export function notices(scene, store) {
+  const passing = el("div", { role: "status" });
+  store.watch(["notice"], ({ notice }) => {
+    const dismiss = el("button.quiet", { onclick: () => store.set({ notice: undefined }) }, "Dismiss");
+    fill(passing, notice && el("p.notice", {}, el("span", {}, notice), dismiss));
+  });
+  const lasting = [scene.pairProblem, ...scene.sides.map((side, index) => withoutLayouts(side, scene.names[index]))];
+  return el("div.notices", {}, ...lasting.map((text) => text && el("p.notice", {}, text)), passing);
+}
+
+function withoutLayouts({ hasGraph }, name) {
+  return (
+    !hasGraph &&
+    `${name} has no layouts or scores, and its neighbours come from the reduced vectors. ` +
+      "For t-SNE, UMAP and true neighbours, export it again without --layouts none."
+  );
+}
