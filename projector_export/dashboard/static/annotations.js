@@ -6,29 +6,37 @@ const MIN_ZOOM = 2.5;
 // So few points are annotated without zooming.
 const FEW_POINTS = 100;
 const GAP = 3;
+const CAPTION_LIFT = 5;
+// One point in each cell may be annotated. The earliest row suits vocabularies, which put common words first.
+const CAPTION_CELL = { cellWidth: 64, cellHeight: 30, earliest: true };
+const THUMBNAIL_CELL = { cellWidth: 48, cellHeight: 48, earliest: false };
 
-/** Boxes {point, left, top, width, height} that do not overlap. `widthOf` is null for thumbnails. */
-export function placeAnnotations(points, [xs, ys], frame, widthOf) {
-  if (frame.zoom < MIN_ZOOM && points.length > FEW_POINTS) return [];
+/**
+ * Boxes {point, left, top, width, height} that do not overlap. `widthOf` is null for thumbnails.
+ * `lit` points get room first, then the selection. Beside a selection, the boxes of other points are `faint`.
+ */
+export function placeAnnotations({ lit, selection, shown }, [xs, ys], frame, widthOf) {
   const boxes = [];
-  const [cellWidth, cellHeight] = widthOf ? [64, 30] : [52, 52];
-  const candidates =
-    points.length > FEW_POINTS ? onePerCell(points, xs, ys, frame, cellWidth, cellHeight, !!widthOf) : points;
-  for (const point of candidates) {
-    const [across, down] = frame.toPixel(xs[point], ys[point]);
-    if (Number.isNaN(across)) continue;
-    const [width, height] = widthOf ? [widthOf(point), CAPTION_HEIGHT] : [THUMBNAIL_SIDE, THUMBNAIL_SIDE];
-    const box = { point, left: across - width / 2, top: down - (widthOf ? height + GAP : height / 2), width, height };
-    if (!boxes.some((other) => overlap(box, other))) boxes.push(box);
-  }
+  const place = (points, faint) => {
+    const few = points.length <= FEW_POINTS;
+    if (!few && frame.zoom < MIN_ZOOM) return;
+    for (const point of few ? points : onePerCell(points, xs, ys, frame, widthOf ? CAPTION_CELL : THUMBNAIL_CELL)) {
+      const [across, down] = frame.toPixel(xs[point], ys[point]);
+      if (Number.isNaN(across)) continue;
+      const [width, height] = widthOf ? [widthOf(point), CAPTION_HEIGHT] : [THUMBNAIL_SIDE, THUMBNAIL_SIDE];
+      const [left, top] = [across - width / 2, down - (widthOf ? height + CAPTION_LIFT : height / 2)];
+      const box = { point, left, top, width, height, faint };
+      if (!boxes.some((other) => overlap(box, other))) boxes.push(box);
+    }
+  };
+  if (frame.zoom >= MIN_ZOOM) place(lit, false);
+  if (selection) place(selection, false);
+  place(shown, !!selection);
   return boxes;
 }
 
-/**
- * The cells move with the picture, so that the choice holds still while it is panned.
- * With `earliest` the lowest row wins, since vocabularies list their commonest words first.
- */
-function onePerCell(points, xs, ys, { left, top, scale, width, height }, cellWidth, cellHeight, earliest) {
+/** The cells move with the picture, so that the choice holds still while it is panned. */
+function onePerCell(points, xs, ys, { left, top, scale, width, height }, { cellWidth, cellHeight, earliest }) {
   const [firstColumn, firstLine] = [Math.floor(-left / cellWidth) - 1, Math.floor(-top / cellHeight) - 1];
   const [columns, lines] = [Math.ceil(width / cellWidth) + 3, Math.ceil(height / cellHeight) + 3];
   const cells = new Int32Array(columns * lines).fill(-1);

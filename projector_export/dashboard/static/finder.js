@@ -15,7 +15,7 @@ export function finder(scene, store) {
   const results = arrowKeys(el("div.results", { role: "group", ariaLabel: "Results" }));
 
   search.oninput = () => store.set({ search: search.value || undefined, lasso: undefined });
-  search.onkeydown = ({ key }) => key === "Enter" && results.firstChild?.click();
+  search.addEventListener("keydown", ({ key }) => key === "Enter" && results.firstChild?.click());
   lists.onchange = () => store.set({ list: lists.value || undefined, search: undefined });
   store.watch(["search", "list"], (values) => {
     if (search.value !== (values.search ?? "")) search.value = values.search ?? "";

@@ -29,7 +29,7 @@ class Page {
 
   constructor() {
     onTheme((theme) => this.#store.set({ theme }));
-    onLinkOpened((saved) => this.#open(saved));
+    onLinkOpened((saved) => (this.#runs ? this.#open(saved) : this.#store.set(saved)));
     this.#poll();
   }
 
@@ -39,7 +39,7 @@ class Page {
     if (runs) {
       this.#runs = runs;
       const saved = this.#store.values;
-      if (!saved.run || this.#opened?.versions !== this.#versions(saved)) this.#open(saved);
+      if ((!saved.run && runs.size) || this.#opened?.versions !== this.#versions(saved)) this.#open(saved);
       else this.#pickers.show(runs, saved);
     }
     setTimeout(() => this.#poll(), POLL_MILLISECONDS);
@@ -61,7 +61,8 @@ class Page {
     const saved = { ...Object.fromEntries(savedKeys.map((key) => [key, wanted[key]])), run };
     const versions = this.#versions(saved);
     const opened = (this.#opened = { versions });
-    this.#store = new Store({ ...saved, theme: this.#store.values.theme });
+    const store = (this.#store = new Store({ ...saved, theme: this.#store.values.theme }));
+    store.watch(savedKeys, (values) => store === this.#store && writeLink(values));
     this.#pickers.show(this.#runs, saved);
     this.#main.ariaBusy = this.#main.inert = this.#controls.inert = true;
 
@@ -73,11 +74,9 @@ class Page {
       this.#main.replaceChildren(problem(scene.message, () => this.#open(saved)));
       return;
     }
-    const store = this.#store;
     const { controls, main } = workspace(scene, store, versions);
     this.#pickers.offerIds(scene.labelColumns, saved.id);
     this.#controls.replaceChildren(...controls);
     this.#main.replaceChildren(...main);
-    store.watch(savedKeys, (values) => store === this.#store && writeLink(values));
   }
 }

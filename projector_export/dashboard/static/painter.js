@@ -5,6 +5,7 @@ import { MAX_RADIUS } from "./raster.js";
 import { drawThumbnail } from "./thumbnails.js";
 
 const CAPTION_CHARACTERS = 28;
+const MIN_RADIUS = 0.85;
 
 export class Painter {
   constructor(context, frame, plane, values, sprite) {
@@ -16,30 +17,29 @@ export class Painter {
 
   dots(raster) {
     const { shown, selection, legend, theme } = this.values;
-    const layer = (points, colors) => {
-      const spacing = Math.sqrt((this.frame.width * this.frame.height) / (points.length || 1)) * this.frame.zoom ** 0.7;
-      const largest = points === selection && points.length > 200 ? 2 * this.radius : MAX_RADIUS;
-      this.radius = Math.min(Math.max(0.32 * spacing, 0.85), largest, MAX_RADIUS);
-      raster.dots(points, this.plane, this.frame, { codes: legend.codes, colors, radius: this.radius, opacity: 0.85 });
+    const { width, height, zoom } = this.frame;
+    const spacing = Math.sqrt((width * height) / (shown.length || 1)) * zoom ** 0.7;
+    const layer = (points, colors, smallest) => {
+      const radius = Math.min(Math.max(0.3 * spacing, smallest), MAX_RADIUS);
+      raster.dots(points, this.plane, this.frame, { codes: legend.codes, colors, radius, opacity: 0.85 });
     };
     raster.clear(theme.ground);
-    layer(shown, selection ? legend.colors.map(() => theme.faint) : legend.colors);
-    if (selection) layer(selection, legend.colors);
+    layer(shown, selection ? legend.colors.map(() => theme.faint) : legend.colors, MIN_RADIUS);
+    // A few selected points must be large enough to find.
+    if (selection) layer(selection, legend.colors, Math.max(MIN_RADIUS, 4 - 0.8 * Math.log10(selection.length + 1)));
   }
 
-  placeAnnotations() {
-    const { shown, selection, sheet, captions } = this.values;
-    if (this.sprite ? !sheet : !captions) return [];
-    return placeAnnotations(
-      selection ?? shown,
-      this.plane,
-      this.frame,
-      this.sprite ? null : (point) => this.#widthOf(point),
-    );
+  placeAnnotations(lit) {
+    if (!this.#canAnnotate) return [];
+    const widthOf = this.sprite ? null : (point) => this.#widthOf(point);
+    return placeAnnotations({ ...this.values, lit }, this.plane, this.frame, widthOf);
   }
 
   annotations(boxes) {
-    for (const box of boxes) this.#annotate(box, this.#colorOf(box.point));
+    for (const box of boxes) {
+      this.#annotate(box, this.#colorOf(box.point));
+      if (box.faint) this.#wash(0.55, box.left - 3, box.top - 3, box.width + 6, box.height + 6);
+    }
   }
 
   outline(places) {
@@ -55,8 +55,7 @@ export class Painter {
 
   /** Fade what is drawn so far, so that lit points stand out from dense clusters. */
   veil() {
-    this.context.fillStyle = css(this.values.theme.ground, 0.3);
-    this.context.fillRect(0, 0, this.frame.width, this.frame.height);
+    this.#wash(0.25, 0, 0, this.frame.width, this.frame.height);
   }
 
   /** A point, joined to each of its neighbours. */
@@ -79,7 +78,7 @@ export class Painter {
 
   /** The point's own thumbnail or caption, at the corner where it hides fewest neighbours. */
   #flag(point, neighbors, color) {
-    if (this.sprite ? !this.values.sheet : !this.values.captions) return;
+    if (!this.#canAnnotate) return;
     const [width, height] = this.sprite
       ? [1.5 * THUMBNAIL_SIDE, 1.5 * THUMBNAIL_SIDE]
       : [this.#widthOf(point), CAPTION_HEIGHT];
@@ -111,11 +110,15 @@ export class Painter {
       context.fillRect(x - 2, y - 2, width + 4, width + 4);
       drawThumbnail(context, values.sheet, this.sprite, point, [x, y, width]);
     } else {
-      context.fillStyle = css(values.theme.ground, 0.8);
-      context.fillRect(x - 2, y - 1, width + 4, CAPTION_HEIGHT);
+      this.#wash(0.8, x - 2, y - 1, width + 4, CAPTION_HEIGHT);
       context.fillStyle = css(values.theme.ink);
       context.fillText(this.#captionOf(point), x, y);
     }
+  }
+
+  #wash(opacity, ...box) {
+    this.context.fillStyle = css(this.values.theme.ground, opacity);
+    this.context.fillRect(...box);
   }
 
   #disc(point, radius, rim, rimWidth) {
@@ -130,6 +133,10 @@ export class Painter {
     this.context.strokeStyle = css(color, opacity);
     this.context.lineWidth = width;
     this.context.stroke();
+  }
+
+  get #canAnnotate() {
+    return this.sprite ? this.values.sheet : this.values.captions;
   }
 
   #pixelOf(point) {

@@ -3,12 +3,12 @@ import { el, percent } from "./dom.js";
 
 export function scoreLines(scores, neighbors, trueAgreement) {
   const { recall, trustworthiness, global_structure: global, label_agreement: agreement } = scores;
-  if (recall === undefined) return [];
+  if (recall === undefined) return ["not scored"];
   const score = (title, before, figure, after) => el("span", { title }, before, el("b", {}, figure), after);
   const headline = score(
     `recall: how many of a point's ${neighbors} nearest in the original space are also its ${neighbors} nearest here`,
     "keeps ",
-    percent(recall),
+    percent(recall, recall < 0.01 ? 1 : 0),
     " of true neighbours",
   );
   const others = [

@@ -13,8 +13,8 @@ export class View extends HTMLElement {
   #raster;
   #turned;
   #sketch;
-  #dotsStale = true;
-  #annotationsStale = true;
+  #drawnCamera;
+  #stale = {};
   #requested = false;
 
   /** `projection` and `side` are positions in the scene. Both sides of a projection share its camera. */
@@ -26,11 +26,10 @@ export class View extends HTMLElement {
     this.append(this.canvas);
     new ResizeObserver(() => this.#resize()).observe(this);
 
-    let camera;
-    store.watch(["cameras"], () => camera !== this.camera && ((camera = this.camera), this.#redrawDots()));
-    store.watch(["shown", "selection", "legend", "theme"], () => this.#redrawDots());
-    store.watch(["sheet", "captions"], () => ((this.#annotationsStale = true), this.#redraw()));
-    store.watch(["row", "details", "hover", "hovered", "lasso"], () => this.#redraw());
+    store.watch(["shown", "selection", "legend", "theme"], () => this.#redraw({ dots: true }));
+    store.watch(["sheet", "captions", "row", "details"], () => this.#redraw({ annotations: true }));
+    store.watch(["hover", "hovered", "lasso"], () => this.#redraw());
+    store.watch(["cameras"], () => this.camera !== this.#drawnCamera && this.#redraw({ dots: true }));
     store.watch(["row"], ({ row }) => this.#reveal(scene.rows.indexOf(row)));
   }
 
@@ -89,16 +88,13 @@ export class View extends HTMLElement {
     if (!width || !height) return;
     Object.assign(this.canvas, { width, height });
     this.#raster = new Raster(width, height, devicePixelRatio);
-    this.#dotsStale = this.#annotationsStale = true;
+    this.#stale.dots = true;
     this.#draw();
   }
 
-  #redrawDots() {
-    this.#dotsStale = this.#annotationsStale = true;
-    this.#redraw();
-  }
-
-  #redraw() {
+  /** The dots and the annotations' places are kept from frame to frame, until they are named here. */
+  #redraw(stale) {
+    Object.assign(this.#stale, stale);
     if (this.#requested) return;
     this.#requested = true;
     requestAnimationFrame(() => {
@@ -114,14 +110,16 @@ export class View extends HTMLElement {
     const context = drawingContext(this.canvas);
     context.setTransform(this.#raster.ratio, 0, 0, this.#raster.ratio, 0, 0);
     const painter = new Painter(context, this.frame, this.#plane, values, this.scene.sprite);
-    if (this.#dotsStale) painter.dots(this.#raster);
-    if (this.#annotationsStale) this.annotations = painter.placeAnnotations();
-    this.#dotsStale = this.#annotationsStale = false;
+    const pinned = details && this.scene.rows[details.point] === row;
+    if (this.#stale.dots) painter.dots(this.#raster);
+    if (this.#stale.dots || this.#stale.annotations) {
+      this.annotations = painter.placeAnnotations(pinned ? [details.point, ...details.neighbors[this.side]] : []);
+    }
+    [this.#stale, this.#drawnCamera] = [{}, this.camera];
 
-    const pinned = row !== undefined && details && this.scene.rows[details.point] === row;
     this.#raster.copyTo(context);
     if (row !== undefined) painter.veil();
-    painter.annotations(this.annotations);
+    painter.annotations(this.annotations.filter(({ point }) => !(pinned && point === details.point)));
     const ownLasso = lasso?.projection === this.projection && lasso.side === this.side && lasso.turn === this.camera[3];
     if (this.#sketch || ownLasso) painter.outline(this.#sketch ?? lasso.outline);
     if (pinned) painter.star(details.point, details.neighbors[this.side], theme.ink);

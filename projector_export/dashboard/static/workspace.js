@@ -12,7 +12,7 @@ export function workspace(scene, store, versions) {
   deriveAll(scene, store);
   document.onkeydown = ({ key, target }) => {
     if (key === "Escape" && !target.closest("input, dialog"))
-      store.set({ row: undefined, lasso: undefined, search: undefined });
+      store.set({ row: undefined, hover: undefined, lasso: undefined, search: undefined });
   };
   return {
     controls: [legendSection(scene, store), finder(scene, store)],
@@ -40,7 +40,7 @@ function fitted(scene, saved, versions) {
       closed: undefined,
       lasso: undefined,
       filter: undefined,
-      notice: "The run was exported again. This is its new version.",
+      notice: "The run has changed on disk. This is how it stands now.",
     }),
   };
 }
