@@ -52,7 +52,7 @@ class Neighborhoods:
         }
         columns = {"cluster": find_clusters(pca_scores, graph.scored, settings.seed)}
         if self.classes:
-            columns["label_disagreement"], columns["neighbors_label"] = label_disagreement(graph.scored, self.classes)
+            columns["label_disagreement"], columns["neighbors_label"] = label_disagreement(graph, self.classes)
         scores = {}
         scores["pca"], columns["fidelity_pca"] = self.scorer.score(leading_columns(pca_scores, settings.dimensions))
         layouts = {}

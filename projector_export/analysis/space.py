@@ -25,6 +25,7 @@ class Space:
         # Distances are measured in this unit, so that their squares stay in float32's range.
         self.unit = float(max(self.points.max(), -self.points.min())) or 1.0
         if not np.isfinite(self.unit):
+            vectors.require_finite()
             require_float32_range(self.unit)
         self.points /= self.unit
         self.squares = np.einsum("ij,ij->i", self.points, self.points)

@@ -64,7 +64,7 @@ def _merge_means(left: tuple[int, Array], right: tuple[int, Array]) -> tuple[int
 
 
 def _aligned_empty(shape: tuple[int, ...], dtype: np.dtype) -> Array:
-    """TensorFlow takes over an array that starts on a 64-byte boundary, and copies any other."""
+    """TensorFlow can borrow only an array that starts on a 64-byte boundary."""
     size = int(np.prod(shape)) * dtype.itemsize
     memory = np.empty(size + 64, np.uint8)
     return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)

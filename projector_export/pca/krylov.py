@@ -21,6 +21,7 @@ def top_eigenpairs(
     *,
     tolerance: float,
     noise: float,
+    resolution: float,
     max_steps: int,
     seed: int,
 ) -> tuple[Tensor, Tensor] | None:
@@ -28,6 +29,7 @@ def top_eigenpairs(
 
     It stops once each eigenvalue's estimated error is within `tolerance` of the geometric mean of that
     eigenvalue and the largest. Residuals under `noise` times the largest eigenvalue count as rounding.
+    Eigenvalues under `resolution` squared times the largest are left rough, for the caller to find again.
     """
     width = min(count + _SPARE, size)
     max_columns = width * int(np.clip(_MAX_VALUES // (size * width), 3, _MAX_BLOCKS))
@@ -38,7 +40,7 @@ def top_eigenpairs(
         values, rotation = eigh_descending(projected)
         vectors = basis @ rotation[:, :width]
         residuals = images @ rotation[:, :width] - vectors * values[:width]
-        unsettled = _unsettled(values.numpy(), tf.norm(residuals, axis=0).numpy(), tolerance, noise)
+        unsettled = _unsettled(values.numpy(), tf.norm(residuals, axis=0).numpy(), tolerance, noise, resolution)
         if not unsettled[:count].any() or basis.shape[1] == size:
             return values[:count], vectors[:, :count]
 
@@ -59,11 +61,12 @@ def top_eigenpairs(
     return None
 
 
-def _unsettled(values: np.ndarray, residuals: np.ndarray, tolerance: float, noise: float) -> np.ndarray:
+def _unsettled(values: np.ndarray, residuals: np.ndarray, tolerance: float, noise: float, resolution: float) -> np.ndarray:
     """Which Ritz pairs need more work. A Ritz value is off by about residual² / gap, and at most residual."""
     width = len(residuals)
     # Errors within the basis cancel, so the gap that counts is to the spectrum beyond the block.
     beyond = values[min(width + _SPARE, len(values) - 1)]
     gaps = np.maximum(values[:width] - beyond, residuals)
     allowed = tolerance * np.sqrt(values[:width]) * np.sqrt(values[0])
-    return (residuals > noise * values[0]) & (residuals * (residuals / np.maximum(gaps, 1e-300)) > allowed)
+    resolvable = (residuals > noise * values[0]) & (values[:width] + residuals > resolution**2 * values[0])
+    return resolvable & (residuals * (residuals / np.maximum(gaps, 1e-300)) > allowed)

@@ -4,12 +4,19 @@ from typing import Any
 
 import tensorflow as tf
 
+from ..vectors import Array
+
 Tensor = tf.Tensor
 
 
 def on_cpu() -> Any:
     """A GPU would round float32 products to TF32, and switching that off is a global setting."""
     return tf.device("/CPU:0")
+
+
+def borrowed(array: Array) -> Tensor:
+    """A tensor on the memory of a contiguous array that starts on a 64-byte boundary. `tf.constant` would copy."""
+    return tf.experimental.dlpack.from_dlpack(array.__dlpack__())
 
 
 def eigh_descending(symmetric: Tensor) -> tuple[Tensor, Tensor]:

@@ -13,7 +13,7 @@ import tensorflow as tf
 from ..threads import ordered_map
 from ..vectors import BLOCK_WORKERS, Array, Vectors, rows_per_block, unit_rows
 from .centring import Centring
-from .linalg import Tensor, on_cpu
+from .linalg import Tensor, borrowed, on_cpu
 
 Summarise = Callable[[Tensor], Any]
 Merge = Callable[[Any, Any], Any]
@@ -48,7 +48,7 @@ class RowBlocks(Matrix):
 
         def summarise_block(block: Array) -> Any:
             with on_cpu():
-                return summarise(tf.constant(centring(block, dtype)))
+                return summarise(borrowed(centring(block, dtype)))
 
         return self.vectors.fold(summarise_block, merge, "SVD")
 
@@ -75,7 +75,7 @@ class ColumnBlocks(Matrix):
             columns = np.concatenate([block[:, part] for block in self.rows])
             centred = Centring(mean[part], None if scale is None else scale[part])(columns, dtype)
             with on_cpu():
-                return summarise(tf.transpose(centred))
+                return summarise(tf.transpose(borrowed(centred)))
 
         return reduce(merge, ordered_map(summarise_block, range(0, self.shape[0], step), BLOCK_WORKERS))
 

@@ -12,8 +12,8 @@ from .krylov import top_eigenpairs
 from .linalg import Tensor, eigh_descending
 from .matrix import Matrix
 
-# Column panels of about this width let the products skip the mirrored half of AᵀA.
-_PANEL = 200
+# Column panels of this width let the products skip the mirrored half of AᵀA.
+_PANEL = 160
 _MAX_PASSES = 300
 
 
@@ -34,7 +34,7 @@ class GramSolver:
 
     def __init__(self, matrix: Matrix, dtype: Any, seed: int) -> None:
         size = matrix.shape[1]
-        widths = [len(panel) for panel in np.array_split(range(size), -(-size // _PANEL))]
+        widths = [min(_PANEL, size - start) for start in range(0, size, _PANEL)]
         pairs = list(combinations_with_replacement(range(len(widths)), 2))
 
         def upper_tiles(block: Tensor) -> list[Tensor]:
@@ -48,7 +48,7 @@ class GramSolver:
             0,
         )
         self.total = float(tf.linalg.trace(self.gram))
-        self.resolution = 1e-2 if dtype == np.float32 else 1e-4
+        self.resolution, self.tolerance = (1e-2, 1e-10) if dtype == np.float32 else (1e-4, 1e-12)
         self.seed = seed
 
     def top(self, count: int) -> tuple[Tensor, Tensor]:
@@ -60,8 +60,9 @@ class GramSolver:
                 self.gram.__matmul__,
                 size,
                 count,
-                tolerance=1e-12,
+                tolerance=self.tolerance,
                 noise=1e-14,
+                resolution=self.resolution,
                 max_steps=steps,
                 seed=self.seed,
             )
@@ -83,7 +84,7 @@ class KrylovSolver:
         self.dtype = dtype
         self.seed = seed
         self.total = float(self.matrix.fold(_sum_of_squares, dtype))
-        self.resolution = 1e-3 if dtype == np.float32 else 1e-4
+        self.resolution = 4e-3 if dtype == np.float32 else 1e-4
 
     def top(self, count: int) -> tuple[Tensor, Tensor]:
         tolerance, noise = (4e-6, 1e-7) if self.dtype == np.float32 else (1e-8, 1e-14)
@@ -93,6 +94,7 @@ class KrylovSolver:
             count,
             tolerance=tolerance,
             noise=noise,
+            resolution=self.resolution,
             max_steps=_MAX_PASSES,
             seed=self.seed,
         )
