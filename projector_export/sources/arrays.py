@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..vectors import Array, ArrayVectors, Vectors
 from .images.arrays import ArrayThumbnails, is_image_shape
 from .limits import MAX_FEATURES, require_loadable
+from .messages import empty_error
 
 
 def library_of(value: Any) -> str:
@@ -43,7 +44,7 @@ def require_matrix(shape: tuple[int, ...], dtype: np.dtype[Any], origin: object)
     if len(shape) < 2:
         raise InputError(f"The vectors in {origin} have shape {shape}. Give a matrix with one row a point.")
     if 0 in shape:
-        raise InputError(f"There are no vectors in {origin}: the shape is {shape}.")
+        raise empty_error(origin, f"the shape is {shape}")
     if math.prod(shape[1:]) > MAX_FEATURES:
         raise InputError(
             f"Each vector in {origin} has {math.prod(shape[1:]):,} values, past the limit of "

@@ -9,11 +9,15 @@ from typing import Any
 import numpy as np
 
 from ..dataset import Columns
+from ..errors import InputError
 from ..vectors import Array
 from .arrays import library_of, to_numpy
+from .limits import FREE_EXPANSION_BYTES, MAX_EXPANSION
 
-# Fifteen digits is what the browser's numbers hold exactly.
-_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+# What the browser's numbers hold exactly.
+EXACT_DIGITS = 15
+_PLAIN_INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{EXACT_DIGITS - 1}}}")
+_SAMPLE_ROWS = 1000
 _NUMPY_TYPES = {bool: np.bool_, int: np.int64, float: np.float64}
 
 
@@ -62,24 +66,27 @@ def _cell(item: Any) -> Any:
 def _from_arrow(values: Any) -> Array:
     import pyarrow as pa
 
+    values = pa.chunked_array(values.chunks if hasattr(values, "chunks") else [values], values.type)
     kind = values.type
-    if not values.null_count and (pa.types.is_integer(kind) or pa.types.is_floating(kind)):
-        return np.array(values)
+    if len(values) and not values.null_count and (pa.types.is_integer(kind) or pa.types.is_floating(kind)):
+        # Arrow's own conversion would import pandas.
+        return np.concatenate([np.from_dlpack(chunk) for chunk in values.chunks if len(chunk)])
     if pa.types.is_timestamp(kind):
         values = values.cast(pa.string())
-    if kind in (pa.string(), pa.large_string()) and len(values):
-        # One Python string for each class, not for each row.
-        coded = pa.chunked_array(values.chunks if hasattr(values, "chunks") else [values])
-        coded = coded.cast(pa.large_string()).combine_chunks().dictionary_encode(null_encoding="encode")
-        return objects(coded.dictionary.to_pylist())[np.from_dlpack(coded.indices).astype(np.intp)]
-    return _from_items(values.to_pylist())
+    if kind not in (pa.string(), pa.large_string()):
+        return _from_items(values.to_pylist())
+    if len(values[:_SAMPLE_ROWS].unique()) >= len(values[:_SAMPLE_ROWS]) / 2:
+        return objects(values.to_pylist())
+    # One Python string for each class, not for each row.
+    coded = values.cast(pa.large_string()).combine_chunks().dictionary_encode(null_encoding="encode")
+    return objects(coded.dictionary.to_pylist())[np.from_dlpack(coded.indices).astype(np.intp)]
 
 
 def numbers_if_exact(texts: Array, decimal_mark: str = ".") -> Array:
     """A column read from text, as numbers if writing those out gives the same text again."""
     numbers: dict[str | None, int | float | None] = {None: None}
-    for text in dict.fromkeys(texts):
-        if text is not None:
+    for text in texts:
+        if text not in numbers:
             numbers[text] = _exact_number(text, decimal_mark)
             if numbers[text] is None:
                 return texts
@@ -120,13 +127,19 @@ def named_columns(columns: Sequence[Array], names: Sequence[object] | None = Non
     return dict(zip(distinct_names(names), columns, strict=True))
 
 
-def record_columns(records: Sequence[Mapping[Any, Any]]) -> dict[str, list[Any]]:
+def record_columns(records: Sequence[Mapping[Any, Any]], origin: object = "the list") -> dict[str, list[Any]]:
     """Rows as columns. A nested field is named `outer.inner`."""
     columns: dict[str, list[Any]] = {}
-    for key in dict.fromkeys(key for record in records for key in record):
+    keys = dict.fromkeys(key for record in records for key in record)
+    if len(keys) * len(records) > max(FREE_EXPANSION_BYTES // 8, MAX_EXPANSION * sum(map(len, records))):
+        raise InputError(
+            f"The {len(records):,} records in {origin} have {len(keys):,} different fields, so they are no table. "
+            "Give every record the same fields."
+        )
+    for key in keys:
         values = [record.get(key) for record in records]
         if all(value is None or isinstance(value, Mapping) for value in values) and any(values):
-            nested = record_columns([value or {} for value in values])
+            nested = record_columns([value or {} for value in values], origin)
             columns |= {f"{key}.{inner}": column for inner, column in nested.items()}
         else:
             columns[str(key)] = values

@@ -82,9 +82,16 @@ def utf8_bytes(path: Path) -> Content:
 
 
 def text_lines(path: Path) -> list[str]:
-    """Unlike `str.splitlines`, this leaves the form feeds and Unicode separators that tokens contain."""
     with reading(path, "text"):
-        return [line.decode() for line in bytes(utf8_bytes(path)).splitlines()]
+        return split_lines(utf8_bytes(path))
+
+
+def split_lines(content: Content) -> list[str]:
+    """Unlike `str.splitlines`, this leaves the form feeds and Unicode separators that tokens contain."""
+    lines = str(content, "utf-8").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return lines
 
 
 def suffix(path: Path) -> str:
@@ -99,6 +106,11 @@ def stem(path: Path) -> str:
 def natural_key(path: Path) -> list[list[str | int]]:
     """Sorts `2.png` before `10.png`."""
     return [[int(run) if i % 2 else run for i, run in enumerate(re.split(r"([0-9]+)", part))] for part in path.parts]
+
+
+def common_depth(files: list[Path]) -> int:
+    """How many of their leading folders the paths share."""
+    return len(Path(os.path.commonpath(list({file.parent for file in files}))).parts)
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -41,6 +41,7 @@ _UNSUPPORTED = {
     b"version https://git-lfs": "is a Git LFS pointer, not the data. Run `git lfs pull`",
     b"\xba\x16\x4f\x2f": "is a fastText model. Give the .vec file that goes with it",
     b"PK\x03\x04": "is a zip archive or a spreadsheet. Unpack it, or save the sheet as CSV",
+    **dict.fromkeys((b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"), "is compressed, and not by gzip. Unpack it"),
     b"ARROW1": "is an Arrow or Feather file. Save it as Parquet",
     b"\x89PNG": "is a single image. Give a folder of images",
     b"\xff\xd8\xff": "is a single image. Give a folder of images",
@@ -49,7 +50,7 @@ _UNSUPPORTED = {
 
 def format_of(path: Path) -> Format:
     if not path.is_file():
-        raise InputError(f"{path} is not a regular file. Give a file, which can be read more than once.")
+        raise InputError(f"{path} is a folder or a pipe. Give a regular file.")
     start, ending = first_bytes(path, 512), suffix(path)
     if not start:
         raise InputError(f"{path} is empty. Save or copy it again.")

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from pathlib import Path
 from typing import Any
 
@@ -102,6 +102,12 @@ def _json_labels(path: Path, rows: int | None, request: Request) -> Columns:
             document = json_columns(path, request, "label")
         if rows is not None and (tokens := token_ids(document, path)) is not None:
             return token_labels(tokens, rows, path)
-        if not isinstance(document, list | Mapping):
-            raise InputError(f"{path} holds a single value. Give a list of labels or of records.")
+        is_columns = isinstance(document, Mapping) and all(
+            isinstance(item, Sized) and not isinstance(item, str | Mapping) for item in document.values()
+        )
+        if not (is_columns or isinstance(document, list)):
+            raise InputError(
+                f"{path} holds no labels. Give a list of labels or of records, an object of columns, "
+                "or a vocabulary that gives each token a whole number of its own."
+            )
         return object_labels(document)

@@ -5,6 +5,14 @@ from collections.abc import Sequence
 from ..errors import InputError
 
 
+class EmptySourceError(InputError):
+    """An error in a source by itself, but usual in one shard of many."""
+
+
+def empty_error(origin: object, cause: str) -> InputError:
+    return EmptySourceError(f"There are no vectors in {origin}: {cause}. Check how it was made.")
+
+
 def listed(items: Sequence[object], most: int = 8) -> str:
     if len(items) <= most:
         return ", ".join(map(str, items))

@@ -1,7 +1,8 @@
 """A Python object as a Dataset."""
 
 from collections import Counter
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator, Mapping, Sized
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,17 +29,31 @@ def read_object(source: Any, request: Request) -> Dataset:
     if columns is not None:
         from .tables.frames import columns_dataset
 
-        return columns_dataset(columns, "the table", request)
+        if isinstance(source, Mapping) and not (request.vector_columns or request.label_columns):
+            _require_orientation(columns)
+        index = list(columns)[: -len(source.columns)] if library_of(source) == "pandas" and source.ndim == 2 else []
+        return columns_dataset(columns, "the table", replace(request, index_columns=index))
     try:
         array = to_numpy(source)
     except ValueError:
         array = _from_rows(source, request)
     if array.ndim == 0:
         raise InputError(
-            f"Cannot read vectors from a {type(source).__name__}. Give an array, a data frame, "
+            f"Cannot read vectors from the type {type(source).__name__}. Give an array, a data frame, "
             "a list of rows, a tf.data.Dataset or a path."
         )
     return array_dataset(_from_rows(array, request) if array.dtype == object and len(array) else array)
+
+
+def _require_orientation(columns: dict[str, Any]) -> None:
+    """`{word: vector}` and `{feature: column}` look alike, unless some column is not plain numbers."""
+    cells = (_numbers(next(iter(column), None)) for column in columns.values())
+    first = [np.nan if cell is None or cell.ndim else float(cell) for cell in cells]
+    if len(first) > 1 and np.isfinite(first).all():
+        raise InputError(
+            "The dict's keys could name the points or the features. For points, pass "
+            "list(d.values()) with labels=list(d); for features, pass vector_columns='*' or a data frame."
+        )
 
 
 def _from_rows(source: Any, request: Request) -> Array:
@@ -53,7 +68,8 @@ def _from_rows(source: Any, request: Request) -> Array:
         if row is None:
             request.bad_row("the vectors", position, "is not a row of numbers")
         elif row.shape != shape:
-            request.bad_row("the vectors", position, f"has shape {row.shape} where the others have {shape}")
+            hint = " (if these are batches, join them first)" if row.ndim > 1 and row.shape[1:] == shape[1:] else ""
+            request.bad_row("the vectors", position, f"has shape {row.shape} where the others have {shape}{hint}")
         else:
             array[position] = row
     return array

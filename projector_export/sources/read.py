@@ -8,28 +8,38 @@ from typing import Any
 import numpy as np
 
 from ..dataset import Columns, Dataset
+from ..errors import InputError
 from .bad_rows import without_bad_rows
 from .images.folder import ImageFolder
 from .images.given import read_images
 from .images.matching import labels_for_files
+from .label_order import in_source_order
 from .labels import read_labels
 from .named import NAMES, read_named
 from .object_source import read_object
 from .options import ReadOptions
 from .path_source import read_path
 from .request import Request
+from .tf_data import is_shuffled
 from .vocabulary import is_vocabulary_file
 
 
 def read_dataset(source: Any, labels: Any = None, images: Any = None, *, options: ReadOptions) -> Dataset:
     """`source` is a data set's name, a path or an object. `labels` and `images` have one item a row."""
     request = _request(options, labelled=True)
+    if is_shuffled(source) and (labels is not None or images is not None):
+        raise InputError(
+            "The tf.data.Dataset is shuffled, so separate labels or images would land on the wrong points. "
+            "Leave out the shuffle, or make the labels part of each element."
+        )
     dataset = _read_source(source, request)
     rows = dataset.vectors.shape[0]
     if labels is not None:
         given = read_labels(labels, rows, request)
         if isinstance(dataset, ImageFolder):
             given = labels_for_files(given, dataset.files)
+        else:
+            given = in_source_order(given, dataset.labels)
         dataset = replace(dataset, labels=_combined(given, dataset.labels))
         if _is_path(labels) and is_vocabulary_file(Path(labels)):
             dataset = replace(dataset, metric="cosine")

@@ -1,5 +1,6 @@
 """What a reader is asked to do."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import InputError
@@ -15,6 +16,8 @@ class Request(ReadOptions):
     # Whether a reader that could stream may decode a small file at once.
     eager: bool = True
     quiet: bool = False
+    # The columns that were a data frame's index.
+    index_columns: Sequence[str] = ()
 
     def report(self, message: str) -> None:
         if not self.quiet:

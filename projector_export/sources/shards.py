@@ -16,7 +16,7 @@ from .columns import joined_columns, numbers_if_exact
 from .file_source import read_file
 from .files import suffix
 from .limits import KEPT_BYTES
-from .messages import listed
+from .messages import EmptySourceError, empty_error, listed
 from .request import Request
 from .stacked import StreamedVectors, stacked
 
@@ -31,27 +31,39 @@ def read_shards(paths: list[Path], origin: Path, request: Request) -> Dataset:
         )
     request.report(f"Shards, in order: {listed([path.name for path in paths], 4)}.")
     request = replace(request, eager=False)
-    first = read_file(paths[0], request)
-    # Guessing again could give a column different roles in different shards.
-    request = replace(request, quiet=True, vector_columns=first.feature_names or request.vector_columns)
-    counts, labels = [], []
-    kept: list[Array] | None = []
+    first: Dataset | None = None
+    counts: dict[Path, int] = {}
+    labels = []
+    # A mapped file costs nothing to open again, and would hold a file descriptor if kept.
+    kept: list[Array] | None = None if endings[0] in (".npy", ".safetensors", "") else []
     for path in paths:
-        shard = first if path is paths[0] else read_file(path, request)
-        _require_same_shape(shard, path, first, paths[0])
-        counts.append(shard.vectors.shape[0])
-        labels.append(shard.labels | _partition_labels(path, counts[-1]))
+        try:
+            shard = read_file(path, request)
+        except EmptySourceError:
+            continue
+        if first is None:
+            first = shard
+            # Guessing again could give a column different roles in different shards.
+            request = replace(request, quiet=True, vector_columns=first.feature_names or request.vector_columns)
+        counts[path] = shard.vectors.shape[0]
+        _require_same_shape(shard, path, first, next(iter(counts)))
+        labels.append(shard.labels | _partition_labels(path, counts[path]))
         # Judged from the first shard, a large set is not decoded here only to be let go.
-        if 4 * max(sum(counts), counts[0] * len(paths)) * first.vectors.shape[1] > KEPT_BYTES:
+        if 4 * max(sum(counts.values()), first.vectors.shape[0] * len(paths)) * first.vectors.shape[1] > KEPT_BYTES:
             kept = None
         if kept is not None:
-            kept += map(np.array, shard.vectors.pieces())
-    shards = _Shards(paths, counts, replace(request, labelled=False))
+            kept += shard.vectors.pieces()
+    if first is None:
+        raise empty_error(origin, "every shard is empty")
+    paths = list(counts)
+    shards = _Shards(paths, list(counts.values()), replace(request, labelled=False))
     if any(labels) and not all(labels):
         raise InputError(f"{paths[list(map(bool, labels)).index(False)]} lacks the other shards' labels. Add them.")
     return replace(
         first,
-        vectors=stacked(kept) if kept else StreamedVectors((sum(counts), first.vectors.shape[1]), shards.pieces),
+        vectors=stacked(kept)
+        if kept
+        else StreamedVectors((sum(counts.values()), first.vectors.shape[1]), shards.pieces),
         labels=joined_columns(labels),
         thumbnails=shards if first.thumbnails else None,
     )

@@ -1,5 +1,6 @@
 """A tf.data.Dataset of vectors, of (vectors, labels) or of dicts, batched or not."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -45,6 +46,17 @@ def read_tf_dataset(source: Any, request: Request) -> Dataset:
     return replace(dataset, labels=object_labels(labels))
 
 
+def is_shuffled(source: Any) -> bool:
+    return is_tf_dataset(source) and any("shuffle" in step for step in _steps(source))
+
+
+def _steps(source: Any) -> Iterator[str]:
+    """The kinds of the pipeline's steps, last first. TensorFlow has no public way to list them."""
+    yield type(source).__name__.lower()
+    for earlier in source._inputs():
+        yield from _steps(earlier)
+
+
 def _is_batched(source: Any) -> bool:
     import tensorflow as tf
 
@@ -53,11 +65,8 @@ def _is_batched(source: Any) -> bool:
     if ranks and (min(ranks) == 0 or max(ranks) == 1):
         return False
     # A fixed batch of vectors has the shape of one grey image. Only the pipeline's steps tell them apart.
-    step = source
-    while step is not None and "Unbatch" not in type(step).__name__:
-        if "batch" in type(step).__name__.lower():
-            return True
-        step = getattr(step, "_input_dataset", None)
+    if last := next((step for step in _steps(source) if "batch" in step), None):
+        return "unbatch" not in last
     return bool(ranks) and all(shape.rank and shape[0] is None and shape[1:].is_fully_defined() for shape in shapes)
 
 

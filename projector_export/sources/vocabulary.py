@@ -55,14 +55,17 @@ def token_labels(tokens: dict[int, str], rows: int, path: Path) -> Columns:
 
 
 def _readable(tokens: list[str]) -> list[str]:
-    """`Ġking` and `▁king` become `king`. The `king` that ends `walking` then becomes `##king`, as in BERT."""
+    """`Ġking` and `▁king` become `king`. The `king` that ends `walking` then becomes `##king`, as in BERT.
+
+    Punctuation keeps its leading space, since there the bare token is the usual one.
+    """
     if _uses_marker(tokens, "Ġ"):
         texts = [_decoded_bytes(token) for token in tokens]
     elif _uses_marker(tokens, "▁"):
         texts = [token.replace("▁", " ") for token in tokens]
     else:
         return tokens
-    words = {text: text[1:] for text in texts if text.startswith(" ") and text.strip()}
+    words = {text: text[1:] for text in texts if text.startswith(" ") and text[1:2].isalnum()}
     taken = set(words.values())
     return [words.get(text) or (f"##{text}" if text in taken else text) for text in texts]
 

@@ -20,7 +20,7 @@ from .messages import cut_short_error, excerpt
 from .request import Request
 from .stacked import stacked
 
-_HEADER = re.compile(rb"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t\r]*\n")
+_HEADER = re.compile(rb"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t\r]*[\r\n]")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _CHUNK_BYTES = 1 << 23
 _SAMPLE_BYTES = 1 << 20

@@ -73,6 +73,14 @@ def test_a_shuffled_tf_dataset_keeps_its_pairs(batch):
     assert np.array_equal(np.sort(matrix(read(source.map(lambda x, _: x))), axis=0), np.sort(X, axis=0))
 
 
+def test_separate_labels_cannot_follow_a_shuffle():
+    import tensorflow as tf
+
+    source = tf.data.Dataset.from_tensor_slices(X)
+    assert labels_of(read(source.batch(5), WORDS)) == {"label": WORDS}
+    assert "shuffled" in refusal(source.shuffle(12).batch(5), WORDS)
+
+
 def test_tf_datasets_of_images_and_dicts():
     import tensorflow as tf
 
@@ -102,8 +110,10 @@ def test_only_images_are_scaled():
         (X[:0], "no vectors"),
         (X * 1j, "real numbers"),
         (WORDS, "real numbers"),
-        (object(), "from a object"),
+        (object(), "the type object"),
         ([[1, 2], [3, 4], [5]], "Row 2"),
+        ([X[:8], X[8:]], "join them first"),
+        (dict(zip(WORDS, X, strict=True)), "the points or the features"),
         ("minst", "mnist-5k"),
     ],
 )
@@ -170,12 +180,11 @@ def test_pickles_are_never_loaded(tmp_path):
     assert not (tmp_path / "sprung").exists()
 
 
-@pytest.mark.parametrize("kept_bytes", [0, 1 << 20])
-def test_shards_come_in_natural_order(tmp_path, monkeypatch, kept_bytes):
-    monkeypatch.setattr(shards, "KEPT_BYTES", kept_bytes)
+def test_shards_come_in_natural_order(tmp_path):
     (tmp_path / "labels").mkdir()
     (tmp_path / "parts").mkdir()
     write(tmp_path / "parts" / "notes.txt", "made on Monday")
+    np.save(tmp_path / "parts" / "part-empty.npy", DIGITS[:0])
     for row in range(12):
         np.save(tmp_path / "parts" / f"part{row}.npy", DIGITS[row : row + 1])
         np.save(tmp_path / "labels" / f"{row}.npy", [WORDS[row]])
@@ -184,6 +193,17 @@ def test_shards_come_in_natural_order(tmp_path, monkeypatch, kept_bytes):
         assert np.allclose(matrix(dataset), DIGITS.reshape(12, -1) / 255)
         assert labels_of(dataset) == {"label": WORDS}
         assert np.array_equal(dataset.thumbnails.render(np.array([2, 10]), 9)[..., 0], DIGITS[[2, 10]])
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 1 << 20])
+def test_shards_of_a_table_with_an_empty_first_part(tmp_path, monkeypatch, kept_bytes):
+    monkeypatch.setattr(shards, "KEPT_BYTES", kept_bytes)
+    frame = pd.DataFrame(X).add_prefix("dim").assign(text=WORDS)
+    for number, part in enumerate([frame[:0], frame[:7], frame[7:]]):
+        part.to_csv(tmp_path / f"{number}.csv", index=False)
+    dataset = read(tmp_path)
+    assert np.array_equal(matrix(dataset), X)
+    assert labels_of(dataset) == {"text": WORDS}
 
 
 def test_shards_that_do_not_fit_together(tmp_path):

@@ -122,6 +122,8 @@ def test_refusals_within_a_memory_cap(tmp_path):
         write(tmp_path / "lying.safetensors", b"\xff" * 8 + b"{}"): "promises",
         write(tmp_path / "wide.vec", "1 999999999999\nw 1 2"): "200,000",
         write(tmp_path / "wide.csv", "1," * 300_000): "200,000",
+        write(tmp_path / "hollow.csv", "0.5," * 999 + "1" + "\n" * 1_000_000): "expands",
+        write(tmp_path / "fields.jsonl", "".join(f'{{"{i}": 1}}\n' for i in range(50_000))): "different fields",
         tmp_path / "wide.npy": "16,777,216",
         tmp_path / "huge.csv": "16 GB",
         tmp_path / "13000": "160,000,000 pixels",

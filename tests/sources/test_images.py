@@ -75,7 +75,7 @@ def test_numbered_files_follow_their_numbers(tmp_path, pattern, first):
     assert shades(read(X, np.arange(12) % 10, tmp_path)) == SHADES
 
 
-@pytest.mark.parametrize("spelling", ["{}.png", "{}", "/old/place/{}.png", "pics\\{}.png"])
+@pytest.mark.parametrize("spelling", ["{}.png", "{}", "/old/place/{}.png", "pics\\{}.png", "{}.JPG"])
 def test_named_files_follow_the_labels(tmp_path, spelling):
     names = [f"n{shade}" for shade in SHADES]
     for name, shade in zip([*names, "spare"], [*SHADES, 1], strict=True):
@@ -90,11 +90,32 @@ def test_ids_win_over_row_numbers(tmp_path):
     assert "disagree" in refusal(X, {"image_id": np.arange(12)[::-1], "id": np.arange(12)}, tmp_path)
 
 
+@pytest.mark.parametrize("labels", [{"sku": np.arange(12)[::-1]}, {"id": np.arange(1, 13)}])
+def test_numbers_that_may_or_may_not_name_the_files(tmp_path, labels):
+    for row, shade in enumerate(SHADES):
+        write_grey(tmp_path / f"{row}.png", shade)
+    assert "Cannot tell whether" in refusal(X, labels, tmp_path, drop_bad_rows=True)
+
+
+def test_a_missing_file_is_not_replaced_by_its_namesake(tmp_path):
+    for name in ("cat/1.png", "cat/2.png", "dog/2.png"):
+        write_grey(tmp_path / name, 0)
+    assert "dog/1.png" in refusal(X[:3], ["dog/1.png", "cat/2.png", "dog/2.png"], tmp_path)
+    assert "Both 'cat/2.png' and 'dog/2.png'" in refusal(X[:2], ["cat/2.png", "dog/2.png"], tmp_path / "cat")
+
+
+def test_photographs_of_one_size_are_not_kept_whole(tmp_path):
+    for number in range(2):
+        write_grey(tmp_path / f"{number}.png", 9, (800, 600))
+    assert read(tmp_path).vectors.shape == (2, 64 * 64)
+
+
 @pytest.mark.parametrize("names", [["cat", "dog", "eel"], ["1", "2", "10"], ["a/0", "a/1", "b/0"]])
 def test_an_order_is_never_guessed(tmp_path, names):
     for name in names:
         write_grey(tmp_path / f"{name}.png", 0)
     assert "Cannot tell which image" in refusal(X[:3], None, tmp_path)
+    assert "Cannot tell which image" in refusal(tmp_path, ["x", "y", "z"])
 
 
 def test_a_column_of_paths_with_bad_files(tmp_path):
@@ -121,14 +142,14 @@ def test_a_folder_as_the_source(tmp_path):
     assert labels_of(dataset) == {"label": ["cat", "cat", "dog"], "file": names}
     assert dataset.image_shape == (10, 10, 3)
     assert labels_of(read(tmp_path, tmp_path / "labels.csv"))["age"] == [1, 2, 3]
-    assert "Cannot tell which label" in refusal(tmp_path, ["a", "b", "c"])
+    assert "goes with which label" in refusal(tmp_path, ["a", "b", "c"])
 
 
 def test_a_folder_of_mixed_sizes_with_a_bad_file(tmp_path):
-    for name, shade, size in (("a", 10, (300, 100)), ("c", 30, (20, 90))):
+    for name, shade, size in (("0", 10, (300, 100)), ("2", 30, (20, 90))):
         write_grey(tmp_path / f"{name}.png", shade, size)
-    write(tmp_path / "b.png", "not a picture")
-    assert "b.png" in refusal(tmp_path)
+    write(tmp_path / "1.png", "not a picture")
+    assert "1.png" in refusal(tmp_path)
     dataset = read(tmp_path, ["x", "y", "z"], drop_bad_rows=True)
     assert np.allclose(matrix(dataset), np.full((2, 64 * 64), [[10], [30]]) / 255)
     assert (labels_of(dataset)["label"], shades(dataset)) == (["x", "z"], [10, 30])

@@ -65,7 +65,12 @@ def test_a_plain_list_is_verbatim(tmp_path, encoding, end):
         ("a.txt", "a\n\nc\n\n\n", {"label": ["a", "", "c"]}),
         ("a.txt", "label\na\nb\nc", {"label": ["a", "b", "c"]}),
         ("a.txt", "age\n1\n2\n3", {"age": [1, 2, 3]}),
-        ("a.tsv", "Paris, France\nRome, Italy\nOslo, Norway", {"label": ["Paris, France", "Rome, Italy", "Oslo, Norway"]}),
+        ("a.tsv", "Paris, FR\nRome, IT\nOslo, NO", {"label": ["Paris, FR", "Rome, IT", "Oslo, NO"]}),
+        ("a.csv", 'city\nParis\n""\nOslo\n', {"city": ["Paris", "", "Oslo"]}),
+        ("a.csv", 'city\nParis\nOslo\n""\n', {"city": ["Paris", "Oslo", ""]}),
+        ("a.csv", "Pets in May\n\nname\na\nb\nc\n", {"name": ["a", "b", "c"]}),
+        ("a.csv", f"id,n\n1,-0\n2,1\n{10**17},2", {"id": ["1", "2", str(10**17)], "n": ["-0", "1", "2"]}),
+        ("a.tsv", "p\tq\n1\ta\tx\n2\tb\ty\n3\tc\tz", {"column_1": [1, 2, 3], "p": [*"abc"], "q": [*"xyz"]}),
         ("a.csv", "animal\na\nb\nc", {"animal": ["a", "b", "c"]}),
         ("a.csv", "a,x\nb,y\nc,z", {"column_1": ["a", "b", "c"], "column_2": ["x", "y", "z"]}),
         ("a.csv", "Pets\n\npet;colour\na;x\n;\nb;y\nc;", {"pet": ["a", "b", "c"], "colour": ["x", "y", ""]}),
@@ -81,6 +86,22 @@ def test_one_line_too_many_is_not_taken_for_a_header(tmp_path):
     path = write(tmp_path / "a.txt", "\n".join(["pet", *WORDS]))
     assert "12 vectors but 13 labels" in refusal(X, path)
     assert labels_of(read(X, path, labels_header=True)) == {"pet": WORDS}
+
+
+def test_a_header_and_a_blank_label_are_not_taken_for_a_stray_line(tmp_path):
+    content = "city\nParis\n\nOslo\n"
+    assert "--labels-header" in refusal(X[:3], write(tmp_path / "a.txt", content))
+    assert from_text(tmp_path, "a.txt", content, 3, labels_header=True) == {"city": ["Paris", "", "Oslo"]}
+    assert from_text(tmp_path, "a.txt", content, 3, labels_header=False) == {"label": ["city", "Paris", "Oslo"]}
+
+
+def test_labels_follow_an_id_that_the_source_shares():
+    source = {"doc_id": range(12), "rank": range(12), "v": X}
+    backwards = {"doc_id": list(range(12))[::-1], "text": WORDS[::-1]}
+    assert labels_of(read(source, backwards))["text"] == WORDS
+    assert "lacks '11'" in refusal(source, backwards | {"doc_id": [99, *backwards["doc_id"][1:]]})
+    assert labels_of(read(source, {"rank": backwards["doc_id"], "text": WORDS}))["text"] == WORDS
+    assert labels_of(read({"label": WORDS, "v": X}, {"word": WORDS[::-1], "n": range(12)}))["n"][0] == 11
 
 
 def test_a_header_does_not_stand_in_for_a_missing_label(tmp_path):

@@ -33,6 +33,7 @@ def binary(end):
         ("word2vec.txt", "12 5\n" + lines()),
         ("windows.txt", ("12 5\r\n" + lines(end="\r\n\r\n")).encode("utf-16")),
         ("fasttext.vec", "12 5\n" + lines(end=" \n")),
+        ("mac.vec", "12 5\r" + lines(end="\r")),
         ("original.bin", binary(b"\n")),
         ("gensim", binary(b"")),
     ],
@@ -122,10 +123,10 @@ def test_vocab_txt_is_verbatim(tmp_path):
 
 
 def test_byte_level_tokens_read_as_text(tmp_path):
-    tokens = ["Ġking", "king", "ing", "ĠcafÃ©", "Ċ", "âĢ", "Ġ"]
+    tokens = ["Ġking", "king", "ing", "ĠcafÃ©", "Ċ", "âĢ", "Ġ", "!", "Ġ!"]
     path = write(tmp_path / "vocab.json", json.dumps(dict(sorted((t, i) for i, t in enumerate(tokens)))))
-    readable = ["king", "##king", "ing", "café", "\n", r"\xe2\x80", " "]
-    assert labels_of(read(TABLE[:7], path)) == {"label": readable, "token": tokens}
+    readable = ["king", "##king", "ing", "café", "\n", r"\xe2\x80", " ", "!", " !"]
+    assert labels_of(read(TABLE[:9], path)) == {"label": readable, "token": tokens}
 
 
 def test_a_table_padded_past_its_tokenizer(tmp_path):

@@ -143,6 +143,34 @@ def test_roles_are_reported_and_can_be_set(caplog):
     assert "--vector-columns" in refusal(WIDE[["id", "text"]])
 
 
+@pytest.mark.parametrize("name", [None, "customer"])
+def test_a_data_frames_index_stays_out(tmp_path, name):
+    counts = (X * 100).astype(int)
+    frame = pd.DataFrame(counts, pd.Index([7, 3, 9, 1, 5, 0, 2, 8, 4, 6, 11, 10], name=name), list("abcde"))
+    frame.to_parquet(tmp_path / "x.parquet")
+    assert np.array_equal(matrix(read(tmp_path / "x.parquet")), counts)
+    assert np.array_equal(matrix(read(frame)), counts)
+
+
+def test_names_that_look_like_features_and_are_not():
+    values = np.tile(X, 4)
+    for extra in ({"umap1": X[:, 0], "umap2": X[:, 1]}, {"V21": np.arange(12) % 3}):
+        assert np.array_equal(matrix(read(pd.DataFrame(values).add_prefix("V").assign(**extra))), values)
+    frame = pd.DataFrame({"humid": X[:, 0], "docid": np.arange(12) * 7 % 12, "wind": X[:, 1]})
+    assert read(frame).feature_names == ["humid", "wind"]
+    assert np.array_equal(matrix(read(pd.DataFrame(X).add_prefix("class_"))), X)
+
+
+def test_one_list_column_beside_an_unnamed_index(tmp_path):
+    pd.DataFrame({"v": X.tolist()}).to_csv(tmp_path / "x.csv")
+    assert np.array_equal(matrix(read(tmp_path / "x.csv")), X)
+
+
+@pytest.mark.parametrize("cells", ["1,234.5;0.5", "1.234,5;0,5", "1\u202f234,5;0,5", "1'234.5;0.5"])
+def test_thousands_separators(tmp_path, cells):
+    assert matrix(read(write(tmp_path / "x.csv", f"income;share\n{cells}\n{cells}\n"))).tolist() == [[1234.5, 0.5]] * 2
+
+
 def test_two_sets_of_vectors():
     frame = LISTS.assign(other=(-X).tolist(), tokens=[[1, 2, 3]] * 12)
     assert "embedding (lists of 5), other (lists of 5)." in refusal(frame)

@@ -1,6 +1,5 @@
 """A folder of images as a source: pixels are the vectors, and subfolders the labels."""
 
-import os
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from ...dataset import Dataset
 from ...errors import InputError
 from ...vectors import ArrayVectors, Rows
 from ..columns import numbers_if_exact, objects
+from ..files import common_depth
 from ..limits import KEPT_BYTES, require_loadable
 from ..request import Request
 from .arrays import ArrayThumbnails
@@ -20,6 +20,8 @@ from .files import FileThumbnails, decode, for_each, or_none, picture_size, stac
 
 # Pixel distances see only coarse shape and colour, so a larger side would add time and nothing else.
 COMMON_SIDE = 64
+# Pictures of one size keep it up to here. Photographs are larger, and are never all held whole.
+_MAX_KEPT_PIXELS = 512 * 512
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +40,8 @@ def read_image_folder(files: list[Path], origin: Path, request: Request) -> Imag
     sizes = Counter(filter(None, for_files(picture_size)))
     side = min(COMMON_SIDE, max(map(max, sizes), default=1))
     require_loadable(origin, 3 * side**2 * len(files))
-    is_uniform = len(sizes) == 1 and 3 * np.prod(next(iter(sizes))) * len(files) <= KEPT_BYTES
+    most_pixels = min(_MAX_KEPT_PIXELS, KEPT_BYTES // (3 * len(files)))
+    is_uniform = len(sizes) == 1 and all(width * height <= most_pixels for width, height in sizes)
     tiles = for_files(decode, None if is_uniform else side)
     # Rotation can make pictures of one stored size differ after all.
     if is_uniform and len({tile.shape[:2] for tile in tiles if tile is not None}) > 1:
@@ -62,7 +65,7 @@ def read_image_folder(files: list[Path], origin: Path, request: Request) -> Imag
 
 
 def _labels(files: list[Path]) -> dict[str, Any]:
-    root = len(Path(os.path.commonpath([file.parent for file in files])).parts)
+    root = common_depth(files)
     folders = ["/".join(file.parts[root:-1]) for file in files]
     names = {"file": objects(["/".join(file.parts[root:]) for file in files])}
     return {"label": numbers_if_exact(objects(folders))} | names if any(folders) else names

@@ -1,6 +1,7 @@
 """Pairing image files with rows, by name or by number. A folder's listing order is never trusted."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -8,13 +9,16 @@ import numpy as np
 from ...dataset import Columns
 from ...errors import InputError
 from ...progress import log
-from ..columns import row_count
+from ..files import common_depth
 from ..messages import count_error, excerpt, listed
+from .files import SUFFIXES
 
 # For a name that fits several files.
 _AMBIGUOUS = -2
 _ABSENT = -1
 _FILE_COLUMN = re.compile("id$|idx|index|file|name|image|img|frame|photo", re.IGNORECASE)
+_ENDING = re.compile(f"(?:{'|'.join(map(re.escape, SUFFIXES))})$", re.IGNORECASE)
+_NAME_THEM = "Add a column with the whole file names, endings included."
 
 
 def files_for_rows(files: list[Path], folder: Path, labels: Columns, rows: int) -> list[Path]:
@@ -26,78 +30,111 @@ def files_for_rows(files: list[Path], folder: Path, labels: Columns, rows: int) 
         return [folder / str(name) if position == _ABSENT else files[position] for position, name in pairs]
     if len(files) != rows:
         raise count_error(rows, len(files), f"images in {folder}", "Or name each row's file in the labels.")
-    if (order := _numbered_order(files)) is None:
-        raise InputError(
-            f"Cannot tell which image in {folder} goes with which vector. Give --labels a column with each "
-            "row's file name, or number the files by row: 0.png, 1.png, ..."
-        )
-    log.info("Images are matched to rows by their numbers: %s.", listed([files[i].name for i in order], 4))
-    return [files[position] for position in order]
+    return [files[position] for position in _numbered_order(files, "vector")]
 
 
 def labels_for_files(labels: Columns, files: list[Path]) -> Columns:
     """The user's labels, one for each file, in the order of `files`."""
     if named := _naming_column(files, labels):
-        column, positions = named
-        if unlabelled := sorted(set(range(len(files))) - set(positions)):
+        column, order = named
+        if unlabelled := sorted(set(range(len(files))) - set(order)):
             raise InputError(f"Column {column} of the labels does not name {files[unlabelled[0]]}. Add its row.")
         log.info("Labels are matched to images by the names in column %s.", column)
-        return {name: values[np.argsort(positions)] for name, values in labels.items()}
-    if files != sorted(files, key=str) and _numbered_order(files) != list(range(len(files))):
-        raise InputError(
-            "Cannot tell which label goes with which image, since the file names sort in more than one way. "
-            "Give the labels a column with each row's file name."
-        )
-    log.info("Labels are matched to images in order of name: %s.", listed([file.name for file in files], 4))
-    return labels
+    else:
+        order = _numbered_order(files, "label")
+    return {name: values[np.argsort(order)] for name, values in labels.items()}
 
 
 def _key(name: object) -> str:
     text = str(name).replace("\\", "/")
-    return text.lstrip("0") or "0" if text.isdigit() else text
+    return (text.lstrip("0") or "0") if text.isdigit() else text
 
 
 def _naming_column(files: list[Path], labels: Columns) -> tuple[str, list[int]] | None:
     """The column that names the files, and the position in `files` for each of its rows."""
-    index: dict[str, int] = {}
+    find = _finder(files)
+    named: dict[str, list[int]] = {}
+    hinted: dict[str, list[int]] = {}
+    for column, values in labels.items():
+        if values.dtype.kind in "bf":
+            continue
+        positions = list(map(find, values.tolist()))
+        found = [position for position in positions if position != _ABSENT]
+        if any(_ENDING.search(str(value)) for value in values[:100]):
+            if found:
+                named[column] = positions
+        # Classes 0 to 9 also look like the names of 0.png to 9.png, but they repeat.
+        elif len(found) > len(values) / 2 and len(set(values.tolist())) == len(values):
+            hinted[column] = positions
+    columns = named or hinted
+    if not columns:
+        return None
+    column, positions = next(iter(columns.items()))
+    if len(set(map(tuple, columns.values()))) > 1:
+        remedy = "Give one of them as --images." if named else _NAME_THEM
+        raise InputError(f"The columns {listed(list(columns))} all name images, but they disagree. {remedy}")
+    if not named and labels[column].dtype != object and positions != _count_order(files):
+        # Ranks match numbered files by chance, and so do ids that count from 1 where the files count from 0.
+        is_offset = _ABSENT in positions and len(files) == len(positions)
+        if is_offset or not any(map(_FILE_COLUMN.search, columns)):
+            raise InputError(f"Cannot tell whether the numbers in column {column} name the images. {_NAME_THEM}")
+    _require_one_name_each(files, positions, labels[column].tolist(), column)
+    return column, positions
+
+
+def _finder(files: list[Path]) -> Callable[[object], int]:
+    """A function from a name, with or without its folders and ending, to a position in `files`."""
+    root = common_depth(files)
+    # Every way to write the end of a path, and only those that start at the files' common folder.
+    tails: dict[str, int] = {}
+    whole: dict[str, int] = {}
     for position, file in enumerate(files):
-        tails = ["/".join(file.parts[start:]) for start in range(len(file.parts))]
-        for key in {*tails, *(_key(tail.removesuffix(file.suffix)) for tail in tails)}:
-            index[key] = _AMBIGUOUS if key in index else position
+        parts = file.parts[root:]
+        for start in range(len(parts)):
+            tail = "/".join(parts[start:])
+            for key in {tail, _key(tail.removesuffix(file.suffix))}:
+                for index in (tails,) if start else (tails, whole):
+                    index[key] = _AMBIGUOUS if key in index else position
+
+    def look_up(key: str) -> int:
+        if key in tails:
+            return tails[key]
+        # The table may hold longer paths, from where the files were when it was written.
+        while key and key not in whole:
+            key = key.partition("/")[2]
+        return whole.get(key, _ABSENT)
 
     def find(name: object) -> int:
-        parts = _key(name).split("/")
-        # The table may hold longer paths, from where the files were when it was written.
-        tails = ("/".join(parts[start:]) for start in range(len(parts)))
-        return next((index[tail] for tail in tails if tail in index), _ABSENT)
+        position = look_up(_key(name))
+        # Thumbnails are often saved in another format than the originals that the table names.
+        return look_up(_key(_ENDING.sub("", str(name)))) if position == _ABSENT else position
 
-    matches = {}
-    for column, values in labels.items():
-        # Ranks and small classes would match numbered files by chance.
-        if values.dtype != object and not _FILE_COLUMN.search(column):
-            continue
-        positions = list(map(find, values))
-        found = [position for position in positions if position >= 0]
-        has_endings = any(str(value).endswith(files[0].suffix) for value in values[:100])
-        # Classes 0 to 9 also look like the names of 0.png to 9.png, but they repeat.
-        if len(found) > row_count(labels) / 2 and (has_endings or len(set(found)) == len(found)):
-            matches[column] = (has_endings, positions)
-    best = max((has_endings for has_endings, _ in matches.values()), default=False)
-    columns = {column: positions for column, (has_endings, positions) in matches.items() if has_endings == best}
-    if len(set(map(tuple, columns.values()))) > 1:
+    return find
+
+
+def _require_one_name_each(files: list[Path], positions: list[int], names: list[object], column: str) -> None:
+    first_names: dict[int, object] = {}
+    for position, name in zip(positions, names, strict=True):
+        if position == _AMBIGUOUS:
+            raise InputError(f"{excerpt(name)} in column {column} fits several images. Give its folder and ending too.")
+        if position != _ABSENT and first_names.setdefault(position, name) != name:
+            raise InputError(
+                f"Both {excerpt(first_names[position])} and {excerpt(name)} in column {column} fit {files[position]}. "
+                "Give the folder that holds all the images."
+            )
+
+
+def _numbered_order(files: list[Path], item: str) -> list[int]:
+    if (order := _count_order(files)) is None:
         raise InputError(
-            f"The columns {listed(list(columns))} all look like the images' names, but they disagree. "
-            "Add a column with the whole file names, endings included."
+            f"Cannot tell which image goes with which {item}: {listed([file.name for file in files], 4)}. Give "
+            "--labels a column with each row's file name, or number the files by row: 0.png, 1.png, ..."
         )
-    for column, positions in columns.items():
-        if _AMBIGUOUS in positions:
-            name = excerpt(labels[column][positions.index(_AMBIGUOUS)])
-            raise InputError(f"{name} in column {column} fits several images. Give its folder and ending too.")
-        return column, positions
-    return None
+    log.info("Images are matched to rows by their numbers: %s.", listed([files[i].name for i in order], 4))
+    return order
 
 
-def _numbered_order(files: list[Path]) -> list[int] | None:
+def _count_order(files: list[Path]) -> list[int] | None:
     """The files' positions in order of number, if their names differ only by counting up from 0 or 1."""
     matches = [re.fullmatch(r"(.*?)([0-9]{1,18})([^0-9]*)", file.stem) for file in files]
     numbers = [int(match[2]) for match in matches if match]

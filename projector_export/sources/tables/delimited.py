@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from ...dataset import Columns, Dataset
-from ...errors import InputError
-from ..columns import distinct_names, label_column, numbers_if_exact
+from ...dataset import Dataset
+from ...vectors import Array
+from ..columns import EXACT_DIGITS, distinct_names, label_column, numbers_if_exact
 from ..files import Content, reading, utf8_bytes
-from ..messages import excerpt
+from ..limits import MAX_EXPANSION, require_loadable
+from ..messages import empty_error, excerpt
 from ..request import Request
+from .cells import MISSING, is_number
 from .convert import table_dataset, table_vectors
-from .layout import MISSING, NO_SEPARATOR, Layout, decimal_mark, find_layout, is_header, is_number
+from .layout import NO_SEPARATOR, Layout, decimal_mark, find_layout, is_header
+from .numbers import parse_numbers
 from .roles import assign_roles
 
 # Large enough that a wide table does not fall into thousands of tiny chunks.
@@ -35,7 +39,7 @@ def read_delimited(path: Path, request: Request) -> Dataset:
         names, first = _names_and_first_row(layout, path, request)
         rows = layout.rows_from(first)
         if not rows:
-            raise InputError(f"There are no vectors in {path}: it has no rows of data.")
+            raise empty_error(path, "it has no rows of data")
         mark = decimal_mark(rows, layout.separator, path)
         # A separator at the end of each line makes a column with no name and no values.
         sample = {
@@ -45,9 +49,9 @@ def read_delimited(path: Path, request: Request) -> Dataset:
         }
         roles = assign_roles(pa.table(sample), path, request)
         numeric = [] if roles.is_list else roles.vectors
-        table, ragged = parse_rows(content, layout, first, names, numeric, mark)
+        table, ragged = parse_rows(content, layout, first, names, path, numeric, mark)
         table = _without_empty_rows(table, ragged, path, request)
-        labels = text_labels(table.select(roles.labels), mark) if request.labelled else {}
+        labels = {name: text_column(table[name], mark) for name in roles.labels if request.labelled}
     return table_dataset(table_vectors(table, roles, path, request, mark), roles, labels)
 
 
@@ -59,7 +63,7 @@ def _is_padded(content: Content, layout: Layout) -> bool:
 
 def _names_and_first_row(layout: Layout, path: Path, request: Request) -> tuple[list[str], int]:
     if not layout.rows_from(0):
-        raise InputError(f"There are no vectors in {path}: it is empty.")
+        raise empty_error(path, "it is empty")
     top = layout.first_full_row()
     names = layout.names_at(top)
     has_header = request.header
@@ -79,12 +83,12 @@ def _names_and_first_row(layout: Layout, path: Path, request: Request) -> tuple[
 def _typed(cells: Sequence[str], mark: str) -> Any:
     """A column's sample as numbers if most of it is, so that one bad cell does not make it a label."""
     filled = [cell for cell in cells if cell not in MISSING]
-    numbers = [cell.replace(mark, ".").replace("−", "-") for cell in filled if is_number(cell)]
-    is_code = any(len(cell) > 1 and cell.isdigit() and (cell[0] == "0" or len(cell) > 15) for cell in numbers)
+    numbers = list(filter(is_number, filled))
+    is_code = any(len(cell) > 1 and (cell[0] == "0" or len(cell) > 15) for cell in filter(str.isdigit, numbers))
+    texts = pa.array(cells, pa.string())
     if len(numbers) <= len(filled) / 2 or is_code:
-        return pa.array(cells, pa.string())
-    values = [float(number.replace(",", "")) for number in numbers]
-    column = pa.array(values + [None] * (len(cells) - len(values)), pa.float64())
+        return texts
+    column = parse_numbers(texts, mark)[0]
     return column.cast(pa.int64(), safe=False) if "".join(numbers).replace("-", "").isdigit() else column
 
 
@@ -93,6 +97,7 @@ def parse_rows(
     layout: Layout,
     first: int,
     names: list[str],
+    path: Path,
     numeric: Sequence[str] = (),
     mark: str = ".",
 ) -> tuple[Any, dict[int, Any]]:
@@ -102,6 +107,9 @@ def parse_rows(
     texts = dict.fromkeys(names, pa.string())
     if not body.size:
         return pa.schema(texts).empty_table(), {}
+    # An empty or short line is filled out to the table's width.
+    if 8 * len(names) > MAX_EXPANSION:
+        require_loadable(path, 8 * len(names) * _line_count(body), body.size)
     ragged: dict[int, Any] = {}
     is_quoted = layout.quoted and content.find(b'"', start) >= 0
 
@@ -136,6 +144,12 @@ def parse_rows(
     return table, {position: row for position, row in ragged.items() if row.text.strip(blank)}
 
 
+def _line_count(body: Any) -> int:
+    content = np.frombuffer(body, np.uint8)
+    parts = np.array_split(content, len(content) // _BLOCK_BYTES + 1)
+    return sum(max(int(np.count_nonzero(part == end)) for end in b"\r\n") for part in parts)
+
+
 def ragged_fault(row: Any) -> str:
     return f"has {row.actual_columns:,} cells where the others have {row.expected_columns:,}: {excerpt(row.text)}"
 
@@ -161,5 +175,12 @@ def _without_empty_rows(table: Any, ragged: dict[int, Any], path: Path, request:
     return table.filter(~empty) if empty.any() else table
 
 
-def text_labels(table: Any, mark: str) -> Columns:
-    return {name: numbers_if_exact(label_column(table[name]), mark) for name in table.column_names}
+def text_column(texts: Any, mark: str) -> Array:
+    """`numbers_if_exact` of an Arrow column, without making a Python string of each id."""
+    # A cast is slow to fail, so one cell is tried first.
+    with suppress(pa.ArrowInvalid):
+        texts[:1].cast(pa.int64())
+        numbers = texts.cast(pa.int64())
+        if numbers.cast(pa.string()).equals(texts) and (pc.max(pc.binary_length(texts)).as_py() or 0) <= EXACT_DIGITS:
+            return label_column(numbers)
+    return numbers_if_exact(label_column(texts), mark)

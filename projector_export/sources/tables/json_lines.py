@@ -22,7 +22,7 @@ def json_columns(path: Path, request: Request, bare_name: str) -> dict[str, Any]
     content = utf8_bytes(path)
     with reading(path, "JSON"):
         return _regular_columns(content) or record_columns(
-            [item if isinstance(item, dict) else {bare_name: item} for item in _items(content, path, request)]
+            [item if isinstance(item, dict) else {bare_name: item} for item in _items(content, path, request)], path
         )
 
 

@@ -12,22 +12,19 @@ from ...errors import InputError
 from ..files import Content
 from ..limits import MAX_TABLE_COLUMNS
 from ..messages import excerpt
-from .numbers import NUMBER, is_list_text
-from .roles import is_label_name, last_word
+from .cells import MISSING, grouped_pattern, is_list_text, is_number
+from .names import is_usual_name
 
 Row = list[str]
 
-MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "<NA>"})
 # Stands in for the separator of a file with one column.
 NO_SEPARATOR = "\x1f"
 
 _MAX_CELL_LENGTH = 1 << 23
 _HEAD_ROWS = 40
-_SPREAD_CELLS = 60_000
+_SPREAD_CELLS = 30_000
 _SPREAD_ROWS = 200
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
-_ANY_NUMBER = re.compile(NUMBER.replace(r"\.", "[.,]").replace("[-+]", "[-+−]"))
-_TEXT_COLUMN_WORDS = frozenset({"name", "text", "word", "token", "title", "sentence", "file", "filename", "path"})
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,8 @@ class Layout:
         for position, (_, row) in enumerate(self.head):
             # R's header leaves out the column of row names.
             fits = len(row) == self.width or len(row) == self.width - 1 > 1
-            if fits and (sum(map(bool, row)) > used / 2 or row == ["", "0"]):
+            # pandas leaves its index without a name.
+            if fits and (sum(map(bool, row)) > used / 2 or all(row[1:])):
                 return position
         return 0
 
@@ -59,10 +57,6 @@ class Layout:
         missing = [""] * (self.width - len(names))
         ends_blank = not any(row[-1] for row in self.rows_from(position + 1))
         return ([*names, *missing] if ends_blank else [*missing, *names])[: self.width]
-
-
-def is_number(cell: str) -> bool:
-    return bool(_ANY_NUMBER.fullmatch(cell))
 
 
 def find_layout(content: Content, separators: str, path: Path) -> Layout:
@@ -132,7 +126,7 @@ def is_header(first: Row, body: Sequence[Row], path: Path, option: str) -> bool:
         return not any(map(is_number, first))
     columns = list(zip(*body, strict=True))
     pairs = list(zip(first, columns, strict=True))
-    if any(_is_column_name(cell) and cell not in column for cell, column in pairs):
+    if any(is_usual_name(cell) and cell not in column for cell, column in pairs):
         return True
     numbers = [cell for cell in first if is_number(cell)]
     if _is_default_numbering(numbers, first, body):
@@ -144,12 +138,6 @@ def is_header(first: Row, body: Sequence[Row], path: Path, option: str) -> bool:
             f"Say whether it is a header with {option} yes or {option} no."
         )
     return bool(words)
-
-
-def _is_column_name(cell: str) -> bool:
-    # A label such as `class 3` or `a new id` is not one.
-    is_name = is_label_name(cell) or last_word(cell) in _TEXT_COLUMN_WORDS
-    return is_name and cell.replace("_", "").isalpha()
 
 
 def _is_value(cell: str) -> bool:
@@ -173,7 +161,9 @@ def _is_default_numbering(numbers: Row, first: Row, body: Sequence[Row]) -> bool
 
 def decimal_mark(rows: Sequence[Row], separator: str, path: Path) -> str:
     cells = "\n".join(map("\n".join, rows[:_HEAD_ROWS]))
-    commas, points = (re.findall(rf"(?m)^[-+−]?[0-9]+{mark}[0-9]+(?:[eE].*)?$", cells) for mark in (",", r"\."))
+    commas, points = (
+        re.findall(rf"(?m)^(?:[-+−]?[0-9]+[{mark}][0-9]+(?:[eE].*)?|{grouped_pattern(mark)})$", cells) for mark in ",."
+    )
     if len(commas) <= len(points):
         return "."
     if separator != ";" and all(re.fullmatch("-?[1-9][0-9]{0,2},[0-9]{3}", cell) for cell in commas):

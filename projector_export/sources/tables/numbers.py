@@ -1,6 +1,5 @@
 """Arrow columns as a NumPy matrix. A cell that is missing or unreadable becomes NaN."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,12 @@ from ...errors import InputError
 from ...vectors import Array
 from ..limits import require_loadable
 from ..messages import excerpt
+from .cells import LIST_WRAPPING, grouped_pattern, is_list_text, number_pattern, thousands_mark
 
 # The first bad row and what is wrong with it.
 Fault = tuple[int, str] | None
 
-NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|(?i:nan|inf|infinity))"
-# What str() leaves around the numbers of an array, a tensor or a list of NumPy scalars.
-_WRAPPING = r"(?:np\.\w+|array|tensor)\(|,\s*\w+=[^)]*|[()\[\]]"
 _BRACKETS = "[]{} \t\r\n"
-_LIST_START = re.compile(rf"[\s{{]*{NUMBER}(?:[,\s]+{NUMBER}){{1,}}")
-# Without brackets, a few numbers in a cell are more likely a date, a place or a telephone number.
-_MIN_BARE_LENGTH = 8
 
 
 def is_number_type(kind: Any) -> bool:
@@ -39,16 +33,8 @@ def is_list_column(column: Any) -> bool:
         return is_number_type(kind.value_type)
     if not _is_text(kind):
         return False
-    cells = [cell.strip()[:2000] for cell in column[:20].to_pylist() if cell and cell.strip()]
+    cells = [cell.strip() for cell in column[:20].to_pylist() if cell and cell.strip()]
     return sum(map(is_list_text, cells)) > len(cells) / 2
-
-
-def is_list_text(cell: str) -> bool:
-    start = _LIST_START.match(re.sub(_WRAPPING, " ", cell[:2000]))
-    if not start:
-        return False
-    is_bracketed = cell.startswith(("[", "{", "(", "array(", "tensor("))
-    return is_bracketed or len(re.split(r"[,\s]+", start[0])) >= _MIN_BARE_LENGTH
 
 
 def parse_numbers(texts: Any, decimal_mark: str = ".") -> tuple[Any, int | None]:
@@ -59,7 +45,10 @@ def parse_numbers(texts: Any, decimal_mark: str = ".") -> tuple[Any, int | None]
         except pa.ArrowInvalid:
             pass
     texts = pc.replace_substring(pc.utf8_trim_whitespace(texts), "−", "-")
-    valid = pc.match_substring_regex(texts, "^" + NUMBER.replace(r"\.", re.escape(decimal_mark)) + "$")
+    grouped = pc.match_substring_regex(texts, f"^{grouped_pattern(decimal_mark)}$")
+    if pc.any(grouped).as_py():
+        texts = pc.if_else(grouped, pc.replace_substring_regex(texts, thousands_mark(decimal_mark), ""), texts)
+    valid = pc.match_substring_regex(texts, f"^{number_pattern(decimal_mark)}$")
     numbers = pc.replace_substring(pc.if_else(valid, texts, None), decimal_mark, ".").cast(pa.float64())
     first = pc.index(pc.and_not(pc.not_equal(texts, ""), valid), True).as_py()
     return numbers, None if first < 0 else first
@@ -79,7 +68,7 @@ def as_lists(column: Any) -> tuple[Any, Fault]:
             f"{excerpt(first)}. Save them again as Parquet, or call .tolist() on each one first."
         )
     if "(" in first:
-        texts = pc.replace_substring_regex(texts, _WRAPPING, "")
+        texts = pc.replace_substring_regex(texts, LIST_WRAPPING, "")
     texts = pc.ascii_trim(texts, _BRACKETS)
     cells = pc.split_pattern(texts, ",") if "," in first else pc.ascii_split_whitespace(texts)
     numbers, bad = parse_numbers(pc.ascii_trim_whitespace(cells.values))

@@ -1,6 +1,7 @@
 """Parquet, streamed page by page so that even one huge row group takes little memory."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,9 @@ _BUFFER_BYTES = 1 << 16
 
 def read_parquet(path: Path, request: Request) -> Dataset:
     with reading(path, "Parquet"), _open(path) as file:
+        index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        # An index of plain row numbers is described there, not named.
+        request = replace(request, index_columns=[name for name in index if isinstance(name, str)])
         roles = assign_roles(_sample(file), path, request)
         rows = file.metadata.num_rows
         require_matrix((rows, roles.width), np.dtype(float), path)

@@ -13,18 +13,16 @@ import pyarrow as pa
 
 from ...errors import InputError
 from ...vectors import Array
-from ..messages import listed
+from ..messages import empty_error, listed
 from ..request import Request
+from .names import is_label_name
 from .numbers import as_lists, is_list_column, is_number_type, list_lengths
 
-# The last word of a column's name, where that says it is no feature.
-_LABEL_WORDS = frozenset(
-    """id ids idx index key uid row rowid unnamed label labels class classes target category cluster digit
-    group fold split prediction pred species""".split()  # noqa: SIM905
-)
 _MAX_CLASSES = 20
 # With this many measured columns, a few whole-number ones are not part of the same embedding.
 _MANY_FEATURES = 16
+# What pandas, R, Spark, Polars and our own reader call the columns of a table that came without names.
+_DEFAULT_STEMS = frozenset({"#", "column_#", "column#", "col#", "col_#", "V#", "X#", "_c#"})
 
 
 @dataclass(frozen=True)
@@ -36,23 +34,14 @@ class Roles:
     is_list: bool
 
 
-def last_word(name: str) -> str:
-    """`id` for `user_id`, `userId` and `ID 2`."""
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
-    return words[-1].lower() if words else ""
-
-
-def is_label_name(name: str) -> bool:
-    return last_word(name) in _LABEL_WORDS
-
-
 def assign_roles(sample: Any, origin: object, request: Request) -> Roles:
     """Decide from an Arrow table of some of the rows, and report the decision."""
     columns = dict(zip(sample.column_names, sample.columns, strict=True))
     if not sample.num_rows:
-        raise InputError(f"There are no vectors in {origin}: it has no rows.")
+        raise empty_error(origin, "it has no rows")
     excluded = set(_select(request.label_columns, list(columns), "--label-columns", origin))
     chosen = _select(request.vector_columns, list(columns), "--vector-columns", origin)
+    excluded |= set(request.index_columns) - set(chosen)
     lists = {name: as_lists(columns[name])[0] for name in chosen or columns if is_list_column(columns[name])}
     candidates = {name: columns[name] for name in chosen or columns if name not in excluded}
     vectors = list(candidates) if chosen else _guess(candidates, lists, origin)
@@ -103,7 +92,10 @@ def _select(wanted: str | Sequence[str] | None, names: list[str], option: str, o
 
 def _guess(columns: dict[str, Any], lists: dict[str, Any], origin: object) -> list[str]:
     numeric = [name for name, column in columns.items() if is_number_type(column.type)]
-    features = _features({name: columns[name] for name in numeric if not is_label_name(name)})
+    # Where nothing else is left, `class_0, class_1, ...` are a model's outputs.
+    outputs = [name for name in numeric if name[-1].isdigit() and not _is_whole(_values(columns[name]))]
+    unnamed = [name for name in numeric if not _is_label(name, columns[name])] or outputs
+    features = _features({name: columns[name] for name in unnamed})
     lengths = {name: _usual_length(lists[name]) for name in columns if name in lists}
     candidates = [name for name in lengths if lengths[name] > 1]
     # Lists of whole numbers beside an embedding are token ids, masks or boxes.
@@ -118,13 +110,21 @@ def _guess(columns: dict[str, Any], lists: dict[str, Any], origin: object) -> li
     raise InputError(f"{origin} holds several sets of vectors. Choose with --vector-columns: {listed(choices)}.")
 
 
+def _is_label(name: str, column: Any) -> bool:
+    # `docid` is an id, and `humid` is not.
+    is_id = name.lower().endswith("id") and pa.types.is_integer(column.type)
+    return is_label_name(name) or (is_id and len(np.unique(_values(column))) == len(column))
+
+
 def _features(columns: dict[str, Any]) -> list[str]:
     """Names decide where they can, as in `score, dim0, dim1, ...`; values decide otherwise."""
     stems = {name: re.sub("[0-9]+", "#", name) for name in columns}
     sizes = Counter(stems.values())
-    numbered = [name for name in columns if sizes[stems[name]] > 1]
+    # Beside `dim0, ..., dim767`, a short series such as `umap1, umap2` is something else.
+    shortest = max(2, min(max(sizes.values(), default=0) / 4, _MANY_FEATURES / 2))
+    numbered = [name for name in columns if sizes[stems[name]] >= shortest]
     if len(numbered) > len(columns) / 2:
-        if not {stems[name] for name in numbered} <= {"#", "column_#"}:
+        if not {stems[name] for name in numbered} <= _DEFAULT_STEMS:
             return numbered
         columns = {name: columns[name] for name in numbered}
     lowered = {name.lower() for name in columns}
