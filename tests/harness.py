@@ -94,6 +94,8 @@ class Projector:
         page.goto(f"{server.url}data/plugin/projector/projector_binary.html")
         self.element = page.locator("vz-projector").element_handle()
         self.wait("p.projection?.projectionType === 'pca' && p.dataSet.projections['pca-0']")
+        # Turning the picture for ever would keep software WebGL too busy to take clicks.
+        self.ask("p.projectorScatterPlotAdapter.scatterPlot.stopOrbitAnimation()")
 
     def ask(self, expression):
         """Evaluate JavaScript in which `p` is the panel."""
@@ -116,4 +118,4 @@ class Projector:
         self.page.locator(f".ink-tab[data-tab={name}]").click()
 
     def open_bookmark(self, position):
-        self.page.locator("vz-projector-bookmark-panel input[type=radio]").nth(position).click()
+        self.page.locator("vz-projector-bookmark-panel .state-radio").nth(position).click()

@@ -3,14 +3,14 @@
 import sys
 
 from ..errors import InputError
-from .parser import build_parser
+from .parser import parse_arguments
 from .process import leave, tune_process
 
 
 def main() -> None:
-    arguments = build_parser().parse_args()
-    tune_process()
     try:
+        arguments = parse_arguments()
+        tune_process()
         from . import commands
 
         getattr(commands, arguments.command)(arguments)

@@ -20,14 +20,7 @@ def export(arguments: Namespace) -> None:
         if name in coordinates:
             raise InputError(f"Two --coordinates are called {name!r}. Name them, as in --coordinates mine=FILE.")
         coordinates[name] = file
-    names = [
-        "labels",
-        "images",
-        "logdir",
-        "name",
-        "basis",
-        *(f.name for f in fields(Settings) + fields(ReadOptions)),
-    ]
+    names = ["labels", "images", "logdir", "name", "basis", *(f.name for f in fields(Settings) + fields(ReadOptions))]
     run = pipeline.export(arguments.source, coordinates=coordinates, **{n: getattr(arguments, n) for n in names})
     print(report.export_summary(run), flush=True)
     if arguments.serve:

@@ -1,6 +1,6 @@
 """The command's arguments. This imports nothing heavy, so that help and mistakes answer at once."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from typing import Any, NoReturn
 
@@ -15,7 +15,15 @@ class _Parser(ArgumentParser):
         self.exit(2, f"projector-export: error: {message}. See `{self.prog} --help`.\n")
 
 
-def build_parser() -> ArgumentParser:
+def parse_arguments() -> Namespace:
+    arguments = _build_parser().parse_args()
+    if arguments.command == "export":
+        # Checks their ranges now, before the slow imports.
+        Settings(**{field.name: getattr(arguments, field.name) for field in fields(Settings)})
+    return arguments
+
+
+def _build_parser() -> ArgumentParser:
     parser = _Parser(
         prog="projector-export",
         description="Look at embeddings in TensorBoard. To start: projector-export export mnist-5k --serve",

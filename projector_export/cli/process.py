@@ -17,8 +17,9 @@ def tune_process() -> None:
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     # The SVD runs on the CPU, so leave the GPUs' memory to whoever is training.
     os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
-    # TensorFlow imports this if it can, and with it Keras, SciPy, pandas and Matplotlib. We use no Keras.
-    sys.modules["keras.src.optimizers"] = None  # type: ignore[assignment]
+    # TensorFlow imports these if it can, and Keras brings SciPy, pandas and Matplotlib. We use neither.
+    for unused in ("keras.src.optimizers", "jax"):
+        sys.modules[unused] = None  # type: ignore[assignment]
     # Imports make millions of objects and no garbage; arrays are freed by reference counting.
     gc.disable()
     # The thread that imports TensorFlow should hand over promptly to the one that reads.

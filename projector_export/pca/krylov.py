@@ -61,7 +61,9 @@ def top_eigenpairs(
     return None
 
 
-def _unsettled(values: np.ndarray, residuals: np.ndarray, tolerance: float, noise: float, resolution: float) -> np.ndarray:
+def _unsettled(
+    values: np.ndarray, residuals: np.ndarray, tolerance: float, noise: float, resolution: float
+) -> np.ndarray:
     """Which Ritz pairs need more work. A Ritz value is off by about residual² / gap, and at most residual."""
     width = len(residuals)
     # Errors within the basis cancel, so the gap that counts is to the spectrum beyond the block.
