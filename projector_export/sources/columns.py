@@ -148,9 +148,11 @@ def record_columns(records: Sequence[Mapping[Any, Any]], origin: object = "the l
 
 def joined_columns(parts: Sequence[Columns]) -> Columns:
     """The labels of several files, end to end. A column that a file lacks is missing in its rows."""
+    if len(parts) == 1:
+        return parts[0]
     joined = {}
     for name in dict.fromkeys(name for part in parts for name in part):
-        pieces = [part.get(name, np.full(row_count(part), None)) for part in parts]
+        pieces = [part[name] if name in part else np.full(row_count(part), None) for part in parts]
         kinds = {piece.dtype.kind for piece in pieces}
         if len(kinds) > 1:
             # A column can pass for numbers in one text file and not in the next.

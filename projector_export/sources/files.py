@@ -2,6 +2,7 @@
 
 import glob
 import gzip
+import io
 import json
 import mmap
 import os
@@ -88,7 +89,7 @@ def text_lines(path: Path) -> list[str]:
 
 def split_lines(content: Content) -> list[str]:
     """Unlike `str.splitlines`, this leaves the form feeds and Unicode separators that tokens contain."""
-    lines = str(content, "utf-8").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = io.IncrementalNewlineDecoder(None, translate=True).decode(str(content, "utf-8"), final=True).split("\n")
     if not lines[-1]:
         lines.pop()
     return lines

@@ -22,7 +22,7 @@ from .stacked import stacked
 
 _HEADER = re.compile(rb"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t\r]*[\r\n]")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_CHUNK_BYTES = 1 << 23
+_CHUNK_BYTES = 1 << 22
 _SAMPLE_BYTES = 1 << 20
 _SAMPLE_LINES = 20
 

@@ -244,6 +244,15 @@ def test_streamed_and_partitioned_parquet(tmp_path, monkeypatch, frame):
     assert dataset.labels["class"].tolist() == (rows % 2).tolist()
 
 
+@pytest.mark.parametrize("kept_bytes", [0, 1 << 20])
+def test_parquet_with_many_columns(tmp_path, monkeypatch, kept_bytes):
+    monkeypatch.setattr(parquet, "KEPT_BYTES", kept_bytes)
+    values = np.tile(X, 10).astype(np.float32)
+    dataset = read(saved(pd.DataFrame(values).add_prefix("dim").assign(**LABELS), tmp_path, "parquet"))
+    assert np.array_equal(matrix(dataset), values)
+    assert labels_of(dataset) == LABELS
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_any_labels_survive_any_dialect(tmp_path, seed):
     random = np.random.default_rng(seed)

@@ -25,7 +25,7 @@ from .numbers import parse_numbers
 from .roles import assign_roles
 
 # Large enough that a wide table does not fall into thousands of tiny chunks.
-_BLOCK_BYTES = 1 << 23
+_BLOCK_BYTES = 1 << 22
 _PADDING = re.compile(rb"(?m)^ +| +(?= |\r?$)")
 
 

@@ -113,4 +113,7 @@ def column_matrix(batch: Any, decimal_mark: str = ".") -> tuple[Array, Fault]:
                 column = numbers
             columns.append(column.cast(pa.float64(), safe=False))
         batch = pa.RecordBatch.from_arrays(columns, batch.column_names)
-    return batch.to_tensor(null_to_nan=True).to_numpy(), min(faults, default=None)
+    # NumPy transposes faster than Arrow does.
+    return np.ascontiguousarray(batch.to_tensor(null_to_nan=True, row_major=False).to_numpy()), min(
+        faults, default=None
+    )

@@ -13,17 +13,19 @@ from ...dataset import Columns, Dataset
 from ...threads import ordered_map
 from ...vectors import Array, rows_per_block
 from ..arrays import require_matrix
-from ..columns import label_column
+from ..columns import distinct_names, label_column
 from ..files import reading
 from ..limits import KEPT_BYTES, require_loadable
 from ..messages import cut_short_error
 from ..request import Request
 from ..stacked import StreamedVectors, stacked
 from .convert import SAMPLE_ROWS, matrices, table_dataset
+from .frames import columns_dataset
 from .roles import Roles, assign_roles, can_label
 
 # Without a buffer, Arrow reads a column's whole row group at once.
 _BUFFER_BYTES = 1 << 16
+_MANY_COLUMNS = 32
 
 
 def read_parquet(path: Path, request: Request) -> Dataset:
@@ -31,13 +33,17 @@ def read_parquet(path: Path, request: Request) -> Dataset:
         index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
         # An index of plain row numbers is described there, not named.
         request = replace(request, index_columns=[name for name in index if isinstance(name, str)])
-        roles = assign_roles(_sample(file), path, request)
+        if request.eager and _is_small_and_wide(file, path):
+            table = file.read().flatten()
+            return columns_dataset(
+                dict(zip(distinct_names(table.column_names), table.columns, strict=True)), path, request
+            )
+        sample = _sample(file)
+        roles = assign_roles(sample, path, request)
         rows = file.metadata.num_rows
         require_matrix((rows, roles.width), np.dtype(float), path)
         labels = _labels(file, roles.labels, path) if request.labelled else {}
-        kind = file.schema_arrow.empty_table().flatten()[roles.vectors[0]].type
-    is_single = pa.float32() in (kind, getattr(kind, "value_type", None))
-    is_kept = request.eager and rows * roles.width * (4 if is_single else 8) <= KEPT_BYTES
+    is_kept = request.eager and rows * roles.width * _value_bytes(sample[roles.vectors[0]].type) <= KEPT_BYTES
 
     def pieces() -> Iterator[Array]:
         count = 0
@@ -59,7 +65,23 @@ def parquet_labels(path: Path) -> Columns:
 
 
 def _open(path: Path) -> Any:
-    return pq.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+    metadata = pq.read_metadata(path)
+    # Many columns mean many small reads, which mapping saves. Otherwise a mapped file only swells the process.
+    if metadata.num_columns > _MANY_COLUMNS:
+        return pq.ParquetFile(path, metadata=metadata, memory_map=True, pre_buffer=False)
+    return pq.ParquetFile(path, metadata=metadata, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+
+
+def _is_small_and_wide(file: Any, path: Path) -> bool:
+    """Whether to read it whole. With a column for each feature, even a sample decodes most of a small file."""
+    columns = list(file.schema)
+    size = file.metadata.num_rows * sum(4 if column.physical_type in ("FLOAT", "INT32") else 8 for column in columns)
+    is_flat = not any(column.max_repetition_level for column in columns)
+    return is_flat and len(columns) > _MANY_COLUMNS and max(size, path.stat().st_size / 2) <= KEPT_BYTES
+
+
+def _value_bytes(kind: Any) -> int:
+    return 4 if pa.float32() in (kind, getattr(kind, "value_type", None)) else 8
 
 
 def _sample(file: Any) -> Any:
@@ -69,7 +91,7 @@ def _sample(file: Any) -> Any:
 
 def _labels(file: Any, names: list[str], path: Path) -> Columns:
     rows = file.metadata.num_rows
-    require_loadable(path, 8 * rows * len(names), path.stat().st_size)
+    require_loadable(path, 8 * rows * max(len(names), 1), path.stat().st_size)
     table = file.read(names).flatten()
     if names and table.num_rows != rows:
         raise cut_short_error(path, rows, table.num_rows, "rows")

@@ -93,8 +93,9 @@ def _select(wanted: str | Sequence[str] | None, names: list[str], option: str, o
 def _guess(columns: dict[str, Any], lists: dict[str, Any], origin: object) -> list[str]:
     numeric = [name for name, column in columns.items() if is_number_type(column.type)]
     # Where nothing else is left, `class_0, class_1, ...` are a model's outputs.
-    outputs = [name for name in numeric if name[-1].isdigit() and not _is_whole(_values(columns[name]))]
-    unnamed = [name for name in numeric if not _is_label(name, columns[name])] or outputs
+    unnamed = [name for name in numeric if not _is_label(name, columns[name])] or [
+        name for name in numeric if name[-1:].isdigit() and not _is_whole(_values(columns[name]))
+    ]
     features = _features({name: columns[name] for name in unnamed})
     lengths = {name: _usual_length(lists[name]) for name in columns if name in lists}
     candidates = [name for name in lengths if lengths[name] > 1]
