@@ -1,7 +1,6 @@
 // Search and the ranked lists. They share one list of results, which a search takes over while it lasts.
 import { count, el, field, fill, options } from "./dom.js";
-import { ITEM_KEYS, listLine } from "./items.js";
-import { arrowKeys } from "./roving.js";
+import { ITEM_KEYS, itemGroup, listLine } from "./items.js";
 
 const LISTED_MATCHES = 100;
 
@@ -12,10 +11,10 @@ export function finder(scene, store) {
   });
   const lists = el("select", {}, options([["", "none"], ...scene.lists]));
   const meaning = el("p.meaning", { role: "status" });
-  const results = arrowKeys(el("div.results", { role: "group", ariaLabel: "Results" }));
+  const results = el("div.results");
 
   search.oninput = () => store.set({ search: search.value || undefined, lasso: undefined });
-  search.addEventListener("keydown", ({ key }) => key === "Enter" && results.firstChild?.click());
+  search.addEventListener("keydown", ({ key }) => key === "Enter" && results.querySelector("button")?.click());
   lists.onchange = () => store.set({ list: lists.value || undefined, search: undefined });
   store.watch(["search", "list"], (values) => {
     if (search.value !== (values.search ?? "")) search.value = values.search ?? "";
@@ -26,14 +25,12 @@ export function finder(scene, store) {
   store.watch(["matches", "ranking", ...ITEM_KEYS], ({ matches, ranking }) => {
     const found = matches ? asRanking(scene, matches) : ranking;
     fill(meaning, found?.meaning, found === ranking && found?.points.length === 0 && " There are none.");
-    fill(
-      results,
-      Array.from(found?.points ?? [], (point, place) => listLine(scene, store, point, found.notes[place])),
-    );
+    const lines = Array.from(found?.points ?? [], (point, place) => listLine(scene, store, point, found.notes[place]));
+    fill(results, itemGroup("div", scene, store, "Results", lines));
   });
   store.watch(["matches", "ranking"], () => (results.scrollTop = 0));
   store.watch(["row", "matches", "ranking", ...ITEM_KEYS], ({ row }) => {
-    for (const line of results.children) line.ariaCurrent = Number(line.value) === row;
+    for (const line of results.querySelectorAll("button")) line.ariaCurrent = Number(line.value) === row;
   });
   return el("section.finder", {}, field("Search", search), field("List", lists), meaning, results);
 }

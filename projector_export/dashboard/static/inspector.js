@@ -1,8 +1,8 @@
 // One point: its picture and metadata, and its true neighbours over those that each projection gives it.
 import { el, fill } from "./dom.js";
 import { KEY_HELP } from "./gestures.js";
-import { ITEM_KEYS, captionOf, thumbnail, tile } from "./items.js";
-import { arrowKeys } from "./roving.js";
+import { ITEM_KEYS, captionOf, itemGroup, tile } from "./items.js";
+import { gallery, thumbnail } from "./thumbnails.js";
 
 export function inspectorPage(scene, store) {
   const page = el("div.inspector");
@@ -29,7 +29,12 @@ function facts(scene, values, { point, metadata }) {
   const entries = metadata.flatMap(([name, value]) => [el("dt", { title: name }, name), el("dd", {}, value)]);
   const caption = captionOf(scene, values, point);
   const text = el("div", {}, el("h3", { title: caption }, caption), el("dl", {}, entries));
-  return el("div.facts", { tabIndex: 0, ariaLive: "polite" }, thumbnail(scene, values, point), text);
+  return el(
+    "div.facts",
+    { tabIndex: 0, ariaLive: "polite" },
+    scene.sprite && gallery(scene, values, el("div.portrait", {}, thumbnail(scene, point))),
+    text,
+  );
 }
 
 /** With two runs their lines alternate, so that like lies over like. */
@@ -43,10 +48,7 @@ function neighborTable(scene, store, { sides }) {
       el("span.note", {}, note),
     );
     const tiles = neighbors.map((neighbor) => neighborTile(scene, store, neighbor, fault));
-    return [
-      heading,
-      arrowKeys(el("div.tiles", { role: "group", ariaLabel: run ? `${title} of ${run}` : title }, tiles)),
-    ];
+    return [heading, itemGroup("div.tiles", scene, store, run ? `${title} of ${run}` : title, tiles)];
   };
   const faults = (neighbors) => `${neighbors.filter((neighbor) => !neighbor.agrees).length} of ${neighbors.length}`;
 

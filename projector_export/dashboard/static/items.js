@@ -1,7 +1,8 @@
 // A point as a button: its thumbnail or caption. Hovering lights it in the views, and clicking inspects it.
 import { el } from "./dom.js";
 import { css } from "./palette.js";
-import { drawThumbnail, drawingContext } from "./thumbnails.js";
+import { arrowKeys } from "./roving.js";
+import { gallery, thumbnail } from "./thumbnails.js";
 
 /** The values that an item shows. Whoever lists items lists them again when one changes. */
 export const ITEM_KEYS = ["legend", "captions", "sheet"];
@@ -10,16 +11,13 @@ export function captionOf(scene, { captions }, point) {
   return captions?.(point) ?? `row ${scene.rows[point]}`;
 }
 
-export function thumbnail({ sprite }, { sheet }, point) {
-  if (!sprite) return null;
-  const canvas = el("canvas.thumbnail", { width: sprite.cell, height: sprite.cell });
-  if (sheet) drawThumbnail(drawingContext(canvas), sheet, sprite, point, [0, 0, sprite.cell]);
-  return canvas;
+export function itemGroup(selector, scene, store, ariaLabel, items) {
+  return gallery(scene, store.values, arrowKeys(el(selector, { role: "group", ariaLabel }, items)));
 }
 
 /** A thumbnail if the run has them, else a caption. */
 export function tile(scene, store, point) {
-  const face = thumbnail(scene, store.values, point) ?? el("span.name", {}, captionOf(scene, store.values, point));
+  const face = thumbnail(scene, point) ?? el("span.name", {}, captionOf(scene, store.values, point));
   return item(scene.sprite ? "button.tile.pictured" : "button.tile", scene, store, point, face);
 }
 
@@ -30,7 +28,7 @@ export function listLine(scene, store, point, note) {
     scene,
     store,
     point,
-    thumbnail(scene, store.values, point),
+    thumbnail(scene, point),
     el("span.text", {}, caption, el("span.note", {}, note)),
   );
 }

@@ -1,9 +1,8 @@
 // The lassoed or matching points: what they are made of, a sample of them, and their CSV.
 import { bar, count, el, fill, plural } from "./dom.js";
-import { ITEM_KEYS, tile } from "./items.js";
+import { ITEM_KEYS, itemGroup, tile } from "./items.js";
 import { countByEntry, swatch } from "./legend.js";
 import { css } from "./palette.js";
-import { arrowKeys } from "./roving.js";
 
 const SAMPLE = 120;
 
@@ -34,7 +33,7 @@ export function selectionPage(scene, store) {
     fill(
       page,
       el("div.facts", {}, el("div", {}, actions, breakdown(legend, selection))),
-      el("div.sample", {}, note, arrowKeys(el("div.tiles", {}, sample))),
+      el("div.sample", {}, note, itemGroup("div.tiles", scene, store, "Selected points", sample)),
     );
   });
   return page;

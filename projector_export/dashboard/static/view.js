@@ -107,7 +107,7 @@ export class View extends HTMLElement {
     const { values } = this.store;
     const { shown, legend, lasso, row, details, hover, hovered, theme } = values;
     if (!this.#raster || !shown || !legend || !this.clientWidth) return;
-    const context = drawingContext(this.canvas);
+    const context = drawingContext(this.canvas, false);
     context.setTransform(this.#raster.ratio, 0, 0, this.#raster.ratio, 0, 0);
     const painter = new Painter(context, this.frame, this.#plane, values, this.scene.sprite);
     const pinned = details && this.scene.rows[details.point] === row;
