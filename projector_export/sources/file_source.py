@@ -5,7 +5,7 @@ from pathlib import Path
 from ..dataset import Dataset
 from . import weights
 from .arrays import array_dataset
-from .files import suffix
+from .files import Content, suffix, utf8_bytes
 from .formats import Format, format_of, read_array
 from .numpy_files import read_npz
 from .object_source import read_object
@@ -38,14 +38,15 @@ def read_file(path: Path, request: Request) -> Dataset:
 
             return columns_dataset(json_columns(path, request, "vector"), path, request)
         case Format.TEXT:
-            if _holds_words(path, request):
-                return read_word_vectors(path, request)
+            content = utf8_bytes(path)
+            if _holds_words(content, path, request):
+                return read_word_vectors(content, path, request)
             from .tables.delimited import read_delimited
 
-            return read_delimited(path, request)
+            return read_delimited(content, path, request)
 
 
-def _holds_words(path: Path, request: Request) -> bool:
+def _holds_words(content: Content, path: Path, request: Request) -> bool:
     if suffix(path) in (".csv", ".tsv") or request.header or request.vector_columns:
         return False
-    return suffix(path) == ".vec" or looks_like_word_vectors(path)
+    return suffix(path) == ".vec" or looks_like_word_vectors(content, path)

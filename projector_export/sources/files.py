@@ -17,7 +17,7 @@ from .limits import require_loadable
 Content = bytes | mmap.mmap
 
 _GZIP_MAGIC = b"\x1f\x8b\x08"
-_UNPACK_STEP = 1 << 26
+_UNPACK_STEP = 1 << 23
 
 
 @contextmanager
@@ -64,14 +64,14 @@ def _unpacked(path: Path) -> bytes:
     import pyarrow as pa
 
     # Arrow unpacks a whole step without the GIL, where the gzip module takes it back every few kilobytes.
-    parts: list[bytes] = []
+    unpacked = io.BytesIO()
     with path.open("rb") as file:
         packed = pa.BufferReader(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     stream = pa.CompressedInputStream(packed, "gzip")
     while part := stream.read(_UNPACK_STEP):
-        parts.append(part)
-        require_loadable(path, sum(map(len, parts)), packed.tell())
-    return b"".join(parts)
+        unpacked.write(part)
+        require_loadable(path, unpacked.tell(), packed.tell())
+    return unpacked.getvalue()
 
 
 def utf8_bytes(path: Path) -> Content:

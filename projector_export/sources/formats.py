@@ -42,6 +42,7 @@ _UNSUPPORTED = {
     b"\xba\x16\x4f\x2f": "is a fastText model. Give the .vec file that goes with it",
     b"PK\x03\x04": "is a zip archive or a spreadsheet. Unpack it, or save the sheet as CSV",
     **dict.fromkeys((b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"), "is compressed, and not by gzip. Unpack it"),
+    b"embeddings {": "is a projector config. Give the folder that holds it",
     b"ARROW1": "is an Arrow or Feather file. Save it as Parquet",
     b"\x89PNG": "is a single image. Give a folder of images",
     b"\xff\xd8\xff": "is a single image. Give a folder of images",

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError
+from ..progress import log
 from ..vectors import Array, Rows
 from .files import suffix
 from .messages import count_error, excerpt
@@ -75,16 +76,20 @@ class LabelRows:
             return not any(is_number(row[0]) for row in body)
         if recurs or any(map(is_number, first)):
             return False
-        if len(headless) == self.wanted:
-            if np.any(np.diff(headless) > 1):
+        others_repeat = is_single and min(Counter(self.head[0][below]).values(), default=0) > 1
+        if self.wanted is not None and len(headless) == self.wanted:
+            # An empty last line is nearly always a stray one, unless the file has blank labels anyway.
+            may_end_blank = len(self.empty) - top == self.wanted + 1 and (others_repeat or self.empty[headless].any())
+            if may_end_blank or np.any(np.diff(headless) > 1):
                 raise InputError(
                     f"Either {excerpt(first[0])} in {self.path} is a header and the empty row a blank label, or it is "
                     "a label and the empty row is nothing. Say which with --labels-header yes or --labels-header no."
                 )
+            log.info("%s in %s is a label. If it is a header, pass --labels-header yes.", excerpt(first[0]), self.path)
             return False
         # In a list, one line too many is no proof: taking a label for a header would move all the others.
         if is_single and not is_csv:
-            return self.wanted is not None and min(Counter(self.head[0][below]).values(), default=0) > 1
+            return self.wanted is not None and others_repeat
         return True
 
 

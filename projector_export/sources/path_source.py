@@ -52,7 +52,9 @@ def _read_files(files: list[Path], origin: Path, request: Request, *, all_wanted
     if all_wanted:
         data = files
     if not data:
-        raise InputError(f"{origin} holds no images and no files of vectors. Check the path.")
+        raise InputError(
+            f"{origin} holds no images and no files of vectors that are known by their endings. Name the file itself."
+        )
     if all(suffix(file) == ".safetensors" for file in data):
         # A large model is split by tensor, where shards of vectors repeat the same names.
         parts = [weights.safetensors_tensors(file) for file in data]

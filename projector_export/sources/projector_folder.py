@@ -12,7 +12,7 @@ from ..progress import log
 from . import weights
 from .arrays import array_dataset
 from .columns import named_columns, numbers_if_exact, objects
-from .files import all_bytes, reading, text_lines
+from .files import all_bytes, reading, text_lines, utf8_bytes
 from .images.arrays import ArrayThumbnails
 from .images.files import decode
 from .messages import count_error
@@ -20,10 +20,14 @@ from .request import Request
 from .stored import choose
 
 _CONFIG = "projector_config.pbtxt"
+# PyTorch's name, and the one in TensorFlow's tutorials.
+_TENSOR_FILES = ("tensors.tsv", "vectors.tsv")
 
 
 def is_projector_folder(folder: Path) -> bool:
-    return (folder / _CONFIG).is_file() or (folder / "tensors.tsv").is_file()
+    # PyTorch puts each embedding in STEP/TAG, below the config.
+    is_step = (folder.resolve().parent / _CONFIG).is_file() and any(folder.glob("*/tensors.tsv"))
+    return is_step or any((folder / name).is_file() for name in (_CONFIG, *_TENSOR_FILES))
 
 
 def read_projector_folder(folder: Path, request: Request) -> Dataset:
@@ -44,7 +48,6 @@ def _chosen_entry(folder: Path, request: Request) -> tuple[Path, Any]:
     from tensorboard.plugins.projector.projector_config_pb2 import EmbeddingInfo, ProjectorConfig
 
     folder = folder.resolve()
-    # PyTorch puts each embedding in STEP/TAG, below the config.
     for root in (folder, *folder.parents[:3]):
         if (root / _CONFIG).is_file():
             with reading(root / _CONFIG, "a projector config"):
@@ -52,14 +55,17 @@ def _chosen_entry(folder: Path, request: Request) -> tuple[Path, Any]:
             entries = {
                 entry.tensor_name: entry
                 for entry in config.embeddings
-                if root == folder or (root / entry.tensor_path).parent == folder
+                if root == folder or folder in (root / entry.tensor_path).parents
             }
             if entries:
                 return root, entries[choose({name: name for name in entries}, folder, request)]
     if (folder / "sprite.png").is_file():
         log.warning("Left out the sprite in %s: without %s, the size of its cells is unknown.", folder, _CONFIG)
     metadata = "metadata.tsv" if (folder / "metadata.tsv").is_file() else None
-    return folder, EmbeddingInfo(tensor_path="tensors.tsv", metadata_path=metadata)
+    tensor = next((name for name in _TENSOR_FILES if (folder / name).is_file()), None)
+    if tensor is None:
+        raise InputError(f"The projector config for {folder} lists no embedding in it. Name the file of vectors.")
+    return folder, EmbeddingInfo(tensor_path=tensor, metadata_path=metadata)
 
 
 def _asset(root: Path, written: str) -> Path:
@@ -79,7 +85,7 @@ def _tensor(root: Path, entry: Any, request: Request) -> Dataset:
     from .tables.delimited import read_delimited
 
     as_written = replace(request, header=False, vector_columns="*", label_columns=None, quiet=True)
-    return replace(read_delimited(path, as_written), feature_names=None)
+    return replace(read_delimited(utf8_bytes(path), path, as_written), feature_names=None)
 
 
 def _metadata(path: Path, rows: int) -> Columns:

@@ -14,7 +14,7 @@ from ..threads import ordered_map
 from ..vectors import Array, ArrayVectors, Vectors
 from .arrays import require_matrix
 from .columns import objects
-from .files import Content, reading, suffix, utf8_bytes
+from .files import Content, reading, suffix
 from .limits import MAX_TABLE_COLUMNS, require_loadable
 from .messages import cut_short_error, excerpt
 from .request import Request
@@ -27,9 +27,8 @@ _SAMPLE_BYTES = 1 << 20
 _SAMPLE_LINES = 20
 
 
-def looks_like_word_vectors(path: Path) -> bool:
+def looks_like_word_vectors(content: Content, path: Path) -> bool:
     """Tells them from a table of numbers, since both are saved as .txt."""
-    content = utf8_bytes(path)
     header = _HEADER.match(content)
     lines = _sample(content, header.end() if header else 0)
     if header and (_is_binary(path, content, header.end()) or _usual_width(lines) == int(header[2]) > 1):
@@ -43,8 +42,7 @@ def looks_like_word_vectors(path: Path) -> bool:
     )
 
 
-def read_word_vectors(path: Path, request: Request) -> Dataset:
-    content = utf8_bytes(path)
+def read_word_vectors(content: Content, path: Path, request: Request) -> Dataset:
     header = _HEADER.match(content)
     start = header.end() if header else 0
     width = int(header[2]) if header else _usual_width(_sample(content, 0))

@@ -15,6 +15,8 @@ import zlib
 import h5py
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from safetensors.numpy import save_file
 from sources.reading import WORDS, X, idx_bytes, matrix, pictures, read, write, write_grey
@@ -33,6 +35,9 @@ def samples(tmp_path_factory):
     lists.to_parquet(folder / "lists.parquet")
     lists.to_json(folder / "lists.jsonl", orient="records", lines=True)
     pd.DataFrame(X, index=WORDS).to_csv(folder / "wide.tsv", sep="\t")
+    pd.DataFrame(X).to_csv(folder / "european.csv", sep=";", decimal=",")
+    lists[["text", "id"]].to_csv(folder / "labels.csv", index=False)
+    lists[["text"]].to_csv(folder / "one.csv", index=False)
     np.save(folder / "x.npy", X)
     np.savez(folder / "x.npz", x=X, y=WORDS)
     save_file({"x": X}, folder / "x.safetensors")
@@ -54,22 +59,39 @@ def mutated(content, generator):
     return content
 
 
+def assert_aligned_or_refused(*arguments, **options):
+    with contextlib.suppress(InputError):
+        dataset = read(*arguments, **options)
+        rows = len(matrix(dataset))
+        assert all(column.shape == (rows,) for column in dataset.labels.values())
+        assert not dataset.thumbnails or len(pictures(dataset)) == rows
+
+
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "name",
     ["lists.csv", "lists.parquet", "lists.jsonl", "wide.tsv", "x.npy", "x.npz", "x.safetensors", "x.idx", "x.vec",
-     "x.bin", "labels.txt", "tokenizer.json", "0.png"],
+     "x.bin", "european.csv", "labels.csv", "one.csv", "labels.txt", "tokenizer.json", "0.png"],
 )  # fmt: skip
 def test_mutated_files(samples, tmp_path, name):
     generator = random.Random(name)
     for attempt in range(ROUNDS):
         path = write(tmp_path / f"{attempt}{name}", mutated((samples / name).read_bytes(), generator))
         for arguments in [(X[:1], None, [path])] if name == "0.png" else [(path,), (X, path)]:
-            with contextlib.suppress(InputError):
-                dataset = read(*arguments, drop_bad_rows=bool(attempt % 2))
-                rows = len(matrix(dataset))
-                assert all(column.shape == (rows,) for column in dataset.labels.values())
-                assert not dataset.thumbnails or len(pictures(dataset)) == rows
+            assert_aligned_or_refused(*arguments, drop_bad_rows=bool(attempt % 2))
+
+
+def test_mutated_projector_folders(tmp_path):
+    generator = random.Random(0)
+    config = """embeddings { tensor_name: "x" tensor_path: "x.bytes" tensor_shape: [12, 5] metadata_path: "m.tsv"
+        sprite { image_path: "s.png" single_image_dim: [2, 2] } }"""
+    files = {"projector_config.pbtxt": config.encode(), "m.tsv": b"a\tb\n" + b"x\t1\n" * 12}
+    write(tmp_path / "x.bytes", X.astype("<f4").tobytes())
+    write_grey(tmp_path / "s.png", 9)
+    for attempt in range(2 * ROUNDS):
+        for position, (name, content) in enumerate(files.items()):
+            write(tmp_path / name, mutated(content, generator) if attempt % 2 == position else content)
+        assert_aligned_or_refused(tmp_path)
 
 
 def png_header(side):
@@ -111,7 +133,14 @@ def test_refusals_within_a_memory_cap(tmp_path):
         write(tmp_path / str(side) / "0.png", png_header(side))
     os.truncate(write(tmp_path / "huge.csv", "1,2\n"), 17 << 30)
     os.truncate(write(tmp_path / "wide.npy", npy_header((1, 1 << 25))), 1 << 28)
+    os.truncate(write(tmp_path / "header.safetensors", (1 << 31).to_bytes(8, "little") + b"{"), 1 << 32)
+    pq.write_table(
+        pa.table({"v": pa.nulls(40_000_000, pa.float32()), "w": pa.nulls(40_000_000, pa.float32())}),
+        tmp_path / "hollow.parquet",
+    )
     causes = {
+        tmp_path / "header.safetensors": "100,000,000 bytes",
+        tmp_path / "hollow.parquet": "expands",
         write(tmp_path / "bomb.idx.gz", gzip.compress(b"\0\0\x08\x02" + b"\0\1\0\0" * 2) + zeros): "expands",
         write(tmp_path / "bomb.csv.gz", gzip.compress(b"a,b\n") + zeros): "expands",
         tmp_path / "bomb.npz": "expands",

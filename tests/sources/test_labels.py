@@ -1,11 +1,14 @@
 """Every form of labels, each value kept as written and on its own row."""
 
+import contextlib
 import json
 
 import numpy as np
 import pandas as pd
 import pytest
 from sources.reading import WORDS, X, labels_of, read, refusal, write
+
+from projector_export.errors import InputError
 
 AWKWARD = ["007", "", " ", "a\tb", "a\nb", '"', "12345678901234567890", "NA", "1e3", "😀", "a,b", "x\u2028y"]
 
@@ -93,6 +96,30 @@ def test_a_header_and_a_blank_label_are_not_taken_for_a_stray_line(tmp_path):
     assert "--labels-header" in refusal(X[:3], write(tmp_path / "a.txt", content))
     assert from_text(tmp_path, "a.txt", content, 3, labels_header=True) == {"city": ["Paris", "", "Oslo"]}
     assert from_text(tmp_path, "a.txt", content, 3, labels_header=False) == {"label": ["city", "Paris", "Oslo"]}
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.txt"])
+def test_any_file_of_labels_is_right_or_refused(tmp_path, name):
+    random = np.random.default_rng(0)
+    pool = ["", "", "cat", "dog", "7", "0", "0.5", "007", "a b", "猫", "NA", *WORDS]
+    read_right = 0
+    for _ in range(200):
+        width = 1 if name == "a.txt" else random.integers(1, 4)
+        frame = pd.DataFrame(
+            random.choice(pool, (12, width)), columns=random.permutation(["label", "city", "size"])[:width]
+        )
+        header = bool(random.integers(2))
+        if name == "a.csv":
+            content = frame.to_csv(index=False, header=header)
+        elif header and not "".join(frame.iloc[-1]):
+            continue  # The same bytes as a list without a header, and a stray empty line.
+        else:
+            content = "".join("\t".join(row) + "\n" for row in [frame.columns] * header + frame.to_numpy().tolist())
+        with contextlib.suppress(InputError):
+            columns = from_text(tmp_path, name, content, 12).values()
+            assert [list(map(str, column)) for column in columns] == frame.T.to_numpy().tolist(), content
+            read_right += 1
+    assert read_right > 100
 
 
 def test_labels_follow_an_id_that_the_source_shares():

@@ -1,5 +1,6 @@
 """Word vectors, weight files, vocabularies and existing projector folders."""
 
+import gzip
 import json
 import zipfile
 
@@ -35,6 +36,7 @@ def binary(end):
         ("fasttext.vec", "12 5\n" + lines(end=" \n")),
         ("mac.vec", "12 5\r" + lines(end="\r")),
         ("original.bin", binary(b"\n")),
+        ("news.bin.gz", gzip.compress(binary(b"\n"), mtime=0)),
         ("gensim", binary(b"")),
     ],
     ids=lambda value: str(value)[:12],
@@ -116,6 +118,13 @@ def test_checkpoints_and_the_tutorials_projector_folder(tmp_path):
     assert labels_of(read(tmp_path)) == {"label": WORDS}
 
 
+def test_the_tutorials_pair_of_tsv_files(tmp_path):
+    np.savetxt(tmp_path / "vectors.tsv", X, delimiter="\t")
+    write(tmp_path / "metadata.tsv", "\n".join(WORDS))
+    assert np.array_equal(matrix(read(tmp_path)), X)
+    assert labels_of(read(tmp_path)) == {"label": WORDS}
+
+
 def test_vocab_txt_is_verbatim(tmp_path):
     dataset = read(TABLE, write(tmp_path / "vocab.txt", "\n".join(TOKENS) + "\n"))
     assert (labels_of(dataset), dataset.metric) == ({"label": TOKENS}, "cosine")
@@ -153,7 +162,7 @@ def test_a_pytorch_projector_folder(tmp_path):
             sprite {{ image_path: "{step}/default/sprite.png" single_image_dim: 3 single_image_dim: 3 }} }}"""
     write(tmp_path / "projector_config.pbtxt", config)
     assert "default:00000\n  default:00001" in refusal(tmp_path)
-    for dataset in (read(tmp_path, key="00001"), read(folder)):
+    for dataset in (read(tmp_path, key="00001"), read(folder), read(folder.parent)):
         assert np.array_equal(matrix(dataset), X)
         assert labels_of(dataset) == {"label": TOKENS}
         assert shades(dataset) == list(range(0, 120, 10))

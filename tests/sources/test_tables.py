@@ -4,6 +4,8 @@ import csv
 import gzip
 import json
 import logging
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -207,6 +209,7 @@ def test_a_ragged_or_missing_list(tmp_path, kind, cell):
         ("a\tb\n1,234\t2,345\n3,456\t4,567\n", "decimals or thousands"),
         ("name,a,b\ncafé,1,2\n".encode("cp1252"), "UTF-8"),
         ("oops,0.5,1.5\n1.5,2.5,3.5\n2.5,1.5,0.5\n", "--header"),
+        ("name,0.5,1.5\nplace,2.5,3.5\nthing,1.5,0.5\n", "--header"),
         ("a,b\n", "no rows"),
         ("\n\n", "empty"),
     ],
@@ -251,6 +254,25 @@ def test_parquet_with_many_columns(tmp_path, monkeypatch, kept_bytes):
     dataset = read(saved(pd.DataFrame(values).add_prefix("dim").assign(**LABELS), tmp_path, "parquet"))
     assert np.array_equal(matrix(dataset), values)
     assert labels_of(dataset) == LABELS
+
+
+def test_parquet_lists_are_read_without_importing_pandas(tmp_path):
+    code = (
+        "import sys; from projector_export.sources.read import *; read_dataset(sys.argv[1], options=ReadOptions());"
+        "print('pandas' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, saved(LISTS, tmp_path, "parquet")]).strip() == b"False"
+
+
+def test_one_large_row_group_is_never_held_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "KEPT_BYTES", 0)
+    monkeypatch.setattr("projector_export.vectors.BLOCK_VALUES", 1 << 15)
+    values = np.random.default_rng(0).random((100_000, 128), np.float32)
+    table = pa.table({"v": pa.FixedSizeListArray.from_arrays(values.ravel(), 128)})
+    pq.write_table(table, tmp_path / "x.parquet", row_group_size=len(values))
+    before = pa.total_allocated_bytes()
+    held = [pa.total_allocated_bytes() - before for _ in read(tmp_path / "x.parquet").vectors.blocks()]
+    assert 0 < max(held) < values.nbytes / 3
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -14,7 +14,7 @@ from pyarrow import csv
 from ...dataset import Dataset
 from ...vectors import Array
 from ..columns import EXACT_DIGITS, distinct_names, label_column, numbers_if_exact
-from ..files import Content, reading, utf8_bytes
+from ..files import Content, reading
 from ..limits import MAX_EXPANSION, require_loadable
 from ..messages import empty_error, excerpt
 from ..request import Request
@@ -29,9 +29,8 @@ _BLOCK_BYTES = 1 << 22
 _PADDING = re.compile(rb"(?m)^ +| +(?= |\r?$)")
 
 
-def read_delimited(path: Path, request: Request) -> Dataset:
+def read_delimited(content: Content, path: Path, request: Request) -> Dataset:
     with reading(path, "a table"):
-        content = utf8_bytes(path)
         layout = find_layout(content, "\t;|, ", path)
         if _is_padded(content, layout):
             content = _PADDING.sub(b"", content)

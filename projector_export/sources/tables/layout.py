@@ -126,15 +126,15 @@ def is_header(first: Row, body: Sequence[Row], path: Path, option: str) -> bool:
         return not any(map(is_number, first))
     columns = list(zip(*body, strict=True))
     pairs = list(zip(first, columns, strict=True))
-    if any(is_usual_name(cell) and cell not in column for cell, column in pairs):
-        return True
     numbers = [cell for cell in first if is_number(cell)]
     if _is_default_numbering(numbers, first, body):
         return True
     words = [cell for cell, column in pairs if cell not in MISSING and not _is_value(cell) and _are_values(column)]
+    words += [cell for cell, column in pairs if is_usual_name(cell) and cell not in column]
+    # `name,0.5,1.5` heads a table of spectra, or starts one of word vectors.
     if words and any(not cell.isdigit() for cell in numbers):
         raise InputError(
-            f"The first row of {path} has both numbers and {excerpt(words[0])} above columns of numbers. "
+            f"The first row of {path} has {excerpt(words[0])}, which looks like a column's name, but also numbers. "
             f"Say whether it is a header with {option} yes or {option} no."
         )
     return bool(words)

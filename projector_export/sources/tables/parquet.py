@@ -85,8 +85,9 @@ def _value_bytes(kind: Any) -> int:
 
 
 def _sample(file: Any) -> Any:
+    # Not pa.table(), which spends a third of a second importing pandas.
     first = next(file.iter_batches(SAMPLE_ROWS, use_threads=False), None)
-    return (file.schema_arrow.empty_table() if first is None else pa.table(first)).flatten()
+    return (file.schema_arrow.empty_table() if first is None else pa.Table.from_batches([first])).flatten()
 
 
 def _labels(file: Any, names: list[str], path: Path) -> Columns:
@@ -102,7 +103,7 @@ def _batches(path: Path, roles: Roles, is_kept: bool) -> Iterator[Any]:
     def read(groups: list[int] | None) -> Iterator[Any]:
         with _open(path) as file:
             for batch in file.iter_batches(rows_per_block(roles.width), groups, roles.vectors):
-                yield from pa.table(batch).flatten().select(roles.vectors).to_batches()
+                yield from pa.Table.from_batches([batch]).flatten().select(roles.vectors).to_batches()
 
     if not (is_kept and roles.is_list):
         yield from read(None)

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from ...errors import InputError
 from ...vectors import Array
+from ..columns import label_column
 from ..messages import empty_error, listed
 from ..request import Request
 from .names import is_label_name
@@ -171,7 +172,7 @@ def _labels_by_value(columns: dict[str, Any]) -> set[str]:
 
 
 def _values(column: Any) -> Array:
-    values = np.asarray(column.drop_null().cast(pa.float64(), safe=False))
+    values = label_column(column.drop_null().cast(pa.float64(), safe=False)).astype(float)
     return values[np.isfinite(values)]
 
 
