@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from ..dataset import Dataset
-from ..vectors import Array
-from .arrays import array_dataset, to_numpy
+from ..vectors import Array, ArrayVectors
+from .arrays import array_dataset, require_matrix, to_numpy
 from .files import reading
 from .limits import MAX_HEADER_BYTES, require_loadable
 from .messages import cut_short_error
 from .request import Request
+from .stacked import StreamedVectors
 from .stored import Stored, choose_matrix
 
 _TOKEN_TABLE = re.compile(r"wte|embed_|_embed|embedding[/._]|/embeddings|^shared\.|lm_head", re.IGNORECASE)
@@ -37,7 +38,14 @@ def weights_dataset(tensors: dict[str, Stored], origin: Path, request: Request) 
     name = choose_matrix(tensors, origin, request)
     request.report(f"Vectors from {origin}: {name} {tensors[name].shape}.")
     with reading(origin, "weights"):
-        dataset = array_dataset(to_numpy(tensors[name].load()), origin)
+        values = tensors[name].load()
+        # A language model's table in bfloat16 is gigabytes once widened, so that is done a block at a time.
+        if values.ndim == 2:
+            require_matrix(values.shape, tensors[name].dtype, origin)
+            stored = ArrayVectors(values)
+            dataset = Dataset(StreamedVectors(stored.shape, lambda: map(to_numpy, stored.pieces())))
+        else:
+            dataset = array_dataset(to_numpy(values), origin)
     return replace(dataset, metric="cosine") if _TOKEN_TABLE.search(name) else dataset
 
 

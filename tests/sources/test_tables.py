@@ -72,6 +72,7 @@ SPELLINGS = {
     "empty rows": "\n" + CLEAN.replace("\n10", "\n\n,,,,,,,,\n  \n10"),
     "title": "Embeddings, May 2024\n\n" + CLEAN,
     "padded title": "Embeddings,,,,,,,,\nMade:,2024,,,,,,,\n" + CLEAN,
+    "totals": CLEAN + f"Total,,,,{','.join(map(str, X.sum(axis=0).round(4)))}\n",
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "all quoted": WIDE.to_csv(index=False, quoting=csv.QUOTE_ALL),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -188,6 +189,11 @@ def test_a_bad_csv_row(tmp_path, fault):
     assert np.array_equal(matrix(dataset), np.delete(X, 3, axis=0))
     assert dataset.labels["id"].dtype == np.int64
     assert (dataset.labels["id"] - 100).tolist() == dataset.labels["label"].tolist()
+
+
+def test_the_word_total_is_a_point(tmp_path):
+    path = write(tmp_path / "x.csv", "word,a,b\nall,1.5,2\nsum,3,4.5\ntotal,2.5,1\n")
+    assert labels_of(read(path)) == {"word": ["all", "sum", "total"]}
 
 
 def test_a_row_of_nan_is_not_an_empty_row(tmp_path):

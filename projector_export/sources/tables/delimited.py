@@ -22,10 +22,11 @@ from .cells import MISSING, is_number
 from .convert import table_dataset, table_vectors
 from .layout import NO_SEPARATOR, Layout, decimal_mark, find_layout, is_header
 from .numbers import parse_numbers
-from .roles import assign_roles
+from .roles import Roles, assign_roles
 
 # Large enough that a wide table does not fall into thousands of tiny chunks.
 _BLOCK_BYTES = 1 << 22
+_TOTAL = re.compile(r"(?i)total|sum")
 _PADDING = re.compile(rb"(?m)^ +| +(?= |\r?$)")
 
 
@@ -50,6 +51,9 @@ def read_delimited(content: Content, path: Path, request: Request) -> Dataset:
         numeric = [] if roles.is_list else roles.vectors
         table, ragged = parse_rows(content, layout, first, names, path, numeric, mark)
         table = _without_empty_rows(table, ragged, path, request)
+        if _ends_in_totals(table, roles, mark):
+            request.report(f"Skipped the row of totals at the end of {path}.")
+            table = table[:-1]
         labels = {name: text_column(table[name], mark) for name in roles.labels if request.labelled}
     return table_dataset(table_vectors(table, roles, path, request, mark), roles, labels)
 
@@ -172,6 +176,16 @@ def _without_empty_rows(table: Any, ragged: dict[int, Any], path: Path, request:
         position = min(ragged)
         request.bad_row(path, position - int(empty[:position].sum()), ragged_fault(ragged[position]))
     return table.filter(~empty) if empty.any() else table
+
+
+def _ends_in_totals(table: Any, roles: Roles, mark: str) -> bool:
+    """A spreadsheet's last row of sums would be the first principal component."""
+    if roles.is_list or len(table) < 3:
+        return False
+    if not any(_TOTAL.search(table[name][-1].as_py() or "") for name in roles.labels):
+        return False
+    values = label_column(parse_numbers(table[roles.vectors[0]], mark)[0].fill_null(0.0))
+    return bool(np.isclose(values[:-1].sum(), values[-1], rtol=1e-3))
 
 
 def text_column(texts: Any, mark: str) -> Array:
