@@ -10,6 +10,7 @@ const PAGES = {
   selection: ["Selection", selectionPage],
   pca: ["Components", componentsPage],
 };
+export const PANELS = [...Object.keys(PAGES), "none"];
 
 export function panel(scene, store) {
   const [tabs, pages] = [{}, {}];
@@ -20,7 +21,7 @@ export function panel(scene, store) {
   const fold = el("button.quiet", {
     onclick: () => store.set({ panel: store.values.panel === "none" ? "point" : "none" }),
   });
-  store.watch(["panel"], ({ panel = "point" }) => {
+  store.watch(["panel"], ({ panel }) => {
     for (const key in PAGES) {
       tabs[key].ariaSelected = key === panel;
       pages[key].hidden = key !== panel;

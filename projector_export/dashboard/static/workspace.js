@@ -3,7 +3,7 @@ import { deriveAll } from "./derived.js";
 import { finder } from "./finder.js";
 import { legendSection } from "./legend.js";
 import { notices } from "./notices.js";
-import { panel } from "./panel.js";
+import { PANELS, panel } from "./panel.js";
 import { toolbar } from "./toolbar.js";
 import { viewGrid } from "./view-grid.js";
 
@@ -31,6 +31,7 @@ function fitted(scene, saved, versions) {
     color: column(saved.color) ?? scene.colorColumn ?? scene.componentColumns[0],
     caption: column(saved.caption) ?? scene.captionColumn,
     row: scene.rows.includes(saved.row) ? saved.row : undefined,
+    panel: PANELS.includes(saved.panel) ? saved.panel : "point",
     list: [saved.list, "changed"].find((key) => lists.includes(key)),
     filter: column(saved.filter?.column) && saved.filter,
     lasso: scene.projections[saved.lasso?.projection]?.views[saved.lasso.side] && saved.lasso,
