@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .analysis.analyse import Analysis, Neighborhoods
+from .analysis.result import Analysis
 from .classes import Classes, choose_class_column, fair_sample
 from .coordinates import read_coordinates
 from .errors import InputError
@@ -54,6 +54,9 @@ def export(
         require_publishable(run_folder(logdir, name))
     if basis is not None and not isinstance(basis, PCA):
         basis = (basis if isinstance(basis, Run) else load(basis)).pca
+    if analysed := bool(settings.layout_names or coordinates):
+        # Before TensorFlow's thread starts: both import SciPy, whose cycles two threads can deadlock in.
+        from .analysis.analyse import Neighborhoods
     tensorflow = start_tensorflow()
 
     dataset = read_dataset(source, labels, images, options=read_options)
@@ -74,7 +77,7 @@ def export(
 
     points = dataset.vectors.take(shown)
     neighborhoods = None
-    if settings.layout_names or given_layouts:
+    if analysed:
         if not points.local:
             points = ArrayVectors(np.concatenate(list(points.blocks())))
         shown_classes = None if classes is None else Classes.of(classes[shown])

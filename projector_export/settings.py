@@ -51,7 +51,7 @@ class Settings:
     perplexity: float = option(10.0, "t-SNE's neighbourhood size", parse=float, metavar="P")
     tsne_steps: int = option(600, "t-SNE's optimisation steps", parse=int, metavar="N")
     umap_neighbors: int = option(15, "UMAP's neighbourhood size", parse=int, metavar="N")
-    umap_epochs: int = option(200, "UMAP's optimisation epochs", parse=int, metavar="N")
+    umap_epochs: int = option(150, "UMAP's optimisation epochs", parse=int, metavar="N")
     min_dist: float = option(0.1, "how tightly UMAP packs points, 0 to 1", parse=float, metavar="D")
     seed: int = option(0, "seed for the sample, the SVD and the layouts", parse=int, metavar="N")
 

@@ -5,6 +5,7 @@ import pytest
 from samples import blobs, brute_force, overlap
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
+from sklearn.cluster import DBSCAN
 from sklearn.manifold import trustworthiness
 from sklearn.metrics import adjusted_rand_score
 
@@ -37,6 +38,15 @@ def test_scores_match_their_definitions_and_a_random_layout_fails(digit_images, 
 def test_sampled_trustworthiness_is_close_to_the_exact(digits, digit_images):
     exact = trustworthiness(digit_images.reshape(5000, -1).astype(np.float32), digits.layouts["umap"], n_neighbors=15)
     assert digits.scores["umap"]["trustworthiness"] == pytest.approx(exact, abs=0.01)
+
+
+def test_no_digit_is_torn_and_the_layouts_lie_as_the_pca_does(digits):
+    points, labels = digits.layouts["umap"], digits.labels["label"]
+    for digit in range(10):
+        pieces = DBSCAN(eps=0.1 * points.std(), min_samples=10).fit_predict(points[labels == digit])
+        assert np.bincount(pieces[pieces >= 0]).max() > 0.8 * 500, digit
+    for points in digits.layouts.values():
+        assert np.corrcoef(points[:, 0], digits.embedding[:, 0])[0, 1] > 0.6
 
 
 def test_planted_label_errors_rank_first(digits, digit_images, tmp_path):

@@ -31,7 +31,7 @@ HARD_DATA = {
     "huge": lambda shape: (_decaying(shape) * 1e25).astype(np.float32),
     "steep": lambda shape: with_spectrum(*shape, np.geomspace(1, 1e-11, 20)),
     "just within float32": lambda shape: with_spectrum(*shape, np.geomspace(1, 0.011, 20)).astype(np.float32),
-    "just within Krylov's float32": lambda shape: with_spectrum(*shape, np.geomspace(1, 0.0011, 20)),
+    "just within Krylov's float32": lambda shape: with_spectrum(*shape, np.geomspace(1, 0.0042, 20)),
     "flat": lambda shape: _normal(shape).astype(np.float32),
     "rank 5": lambda shape: with_spectrum(*shape, np.arange(5, 0, -1)),
     "rank 5 in float32": lambda shape: with_spectrum(*shape, np.arange(5, 0, -1)).astype(np.float32),
@@ -46,13 +46,19 @@ HARD_DATA = {
 }
 
 
-@pytest.fixture(params=["covariance", "row products", "krylov"])
+@pytest.fixture(params=["covariance", "large covariance", "row products", "krylov"])
 def shape(request, monkeypatch):
     """A shape that selects each solver, in several blocks."""
     monkeypatch.setattr(vectors, "BLOCK_VALUES", 60_000)
     if request.param == "krylov":
         monkeypatch.setattr(fit, "MAX_GRAM_SIDE", 64)
-    return {"covariance": (2100, 70), "row products": (60, 2500), "krylov": (400, 300)}[request.param]
+    shapes = {
+        "covariance": (2100, 70),
+        "large covariance": (450, 400),
+        "row products": (60, 2500),
+        "krylov": (400, 300),
+    }
+    return shapes[request.param]
 
 
 @pytest.mark.parametrize("kind", HARD_DATA)

@@ -1,11 +1,8 @@
 """The analysis in order: one neighbour graph, then the layouts and scores that it feeds."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 
 from ..classes import Classes
-from ..dataset import Columns
 from ..pca.centring import Centring
 from ..progress import log
 from ..settings import Settings
@@ -13,19 +10,12 @@ from ..threads import in_background
 from ..vectors import Array, Vectors
 from .clusters import find_clusters
 from .graph import Graph
-from .layouts import compute_layout, leading_columns, title
+from .layouts import leading_columns, title
+from .optimise import compute_layout
+from .result import Analysis
 from .scores import Scorer, label_agreement, label_disagreement
 from .search import find_neighbors
 from .space import probed_space
-
-
-@dataclass(frozen=True)
-class Analysis:
-    graph: Graph | None = None
-    layouts: dict[str, Array] = field(default_factory=dict)
-    scores: dict[str, dict[str, float]] = field(default_factory=dict)
-    point_scores: Columns = field(default_factory=dict)
-    true_label_agreement: float | None = None
 
 
 class Neighborhoods:

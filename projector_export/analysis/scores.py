@@ -1,6 +1,7 @@
 """How far a projection can be trusted, as a whole and point by point."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..classes import Classes
 from ..vectors import Array
@@ -82,8 +83,6 @@ def label_disagreement(graph: Graph, classes: Classes) -> tuple[Array, Array]:
 
 
 def _drawn_neighbors(projection: Array, count: int) -> Array:
-    from scipy.spatial import KDTree
-
     # A tree slows to quadratic time on coincident points, so part them by far less than a pixel.
     nudge = np.random.default_rng(0).uniform(size=projection.shape) * 1e-12 * (np.abs(projection).max() or 1)
     points = projection + nudge

@@ -49,7 +49,10 @@ def scatter(run: Run, layout: str, color_by: str | None = None) -> Figure:
         else:
             axes.set_aspect("equal", "datalim")
         for number, axis in enumerate("xyz"[: points.shape[1]]):
-            axes.set(**{f"{axis}label": _axis_label(run, number)} if name == "pca" else {f"{axis}ticks": []})
+            if name == "pca":
+                axes.set(**{f"{axis}label": _axis_label(run, number)})
+            else:
+                axes.set(**{f"{axis}ticks": []})
     if colors.ndim == 1:
         figure.colorbar(drawn, label=_text(color_by or run.color_column), shrink=0.7)
     return figure
@@ -109,7 +112,7 @@ def _colors(run: Run, name: str | None, figure: Figure) -> Array:
     if len(named) < len(classes.values):
         legend[f"{len(classes.values) - len(named):,} others"] = _OTHER
     handles = [Line2D([], [], marker="o", linestyle="", color=color) for color in legend.values()]
-    figure.legend(handles, list(legend), title=_text(name), loc="outside center right", frameon=False)
+    figure.legend(handles, list(legend), title=_text(name), loc="outside right center", frameon=False)
     return colors[classes.codes]
 
 

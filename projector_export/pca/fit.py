@@ -34,7 +34,7 @@ def fit(vectors: Vectors, centring: Centring, *, count: int, share: float = 0, s
         _require_variation(np.sqrt(total / rows), centring)
 
         squares, directions = _enough(solver, count, share * total, limit=min(rows - 1, features))
-        if squares[-1] < solver.resolution**2 * squares[0]:
+        if squares[-1] < solver.precision.resolution**2 * squares[0]:
             dtype = np.float64
             del solver
             squares, directions = _by_deflation(matrix, solver_type, len(squares), seed)
@@ -84,7 +84,7 @@ def _by_deflation(matrix: Matrix, solver_type: type[Solver], count: int, seed: i
             )
         else:
             values, directions = solver.top(missing)
-            new = values.numpy()[values >= solver.resolution**2 * values[0]]
+            new = values.numpy()[values >= solver.precision.resolution**2 * values[0]]
         squares = np.concatenate([squares, new])
         found = orthonormal(tf.concat([found, directions[:, : len(new)]], axis=1))
     return np.minimum.accumulate(squares), found

@@ -1,6 +1,7 @@
 """The top eigenpairs of a symmetric operator, by a restarted block Krylov method."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import tensorflow as tf
@@ -14,23 +15,22 @@ _MAX_BLOCKS = 6
 _MAX_VALUES = 1 << 26
 
 
-def top_eigenpairs(
-    apply: Callable[[Tensor], Tensor],
-    size: int,
-    count: int,
-    *,
-    tolerance: float,
-    noise: float,
-    resolution: float,
-    max_steps: int,
-    seed: int,
-) -> tuple[Tensor, Tensor] | None:
-    """Eigenvalues, descending, and eigenvectors as columns; None if `max_steps` were too few.
+@dataclass(frozen=True)
+class Precision:
+    # An eigenvalue's error may be this share of the geometric mean of itself and the largest.
+    tolerance: float
+    # Residuals under this share of the largest eigenvalue are rounding.
+    noise: float
+    # Singular values under this share of the largest are left rough, for the caller to find again.
+    resolution: float
+    # Whether it does so by removing the larger ones, whose every error would then pass for a small value.
+    deflates: bool = False
 
-    It stops once each eigenvalue's estimated error is within `tolerance` of the geometric mean of that
-    eigenvalue and the largest. Residuals under `noise` times the largest eigenvalue count as rounding.
-    Eigenvalues under `resolution` squared times the largest are left rough, for the caller to find again.
-    """
+
+def top_eigenpairs(
+    apply: Callable[[Tensor], Tensor], size: int, count: int, precision: Precision, *, max_steps: int, seed: int
+) -> tuple[Tensor, Tensor] | None:
+    """Eigenvalues, descending, and eigenvectors as columns; None if `max_steps` were too few."""
     width = min(count + _SPARE, size)
     max_columns = width * int(np.clip(_MAX_VALUES // (size * width), 3, _MAX_BLOCKS))
     basis = orthonormal(np.random.default_rng(seed).standard_normal((size, width)))
@@ -40,7 +40,7 @@ def top_eigenpairs(
         values, rotation = eigh_descending(projected)
         vectors = basis @ rotation[:, :width]
         residuals = images @ rotation[:, :width] - vectors * values[:width]
-        unsettled = _unsettled(values.numpy(), tf.norm(residuals, axis=0).numpy(), tolerance, noise, resolution)
+        unsettled = _unsettled(values.numpy(), tf.norm(residuals, axis=0).numpy(), count, precision)
         if not unsettled[:count].any() or basis.shape[1] == size:
             return values[:count], vectors[:, :count]
 
@@ -61,14 +61,14 @@ def top_eigenpairs(
     return None
 
 
-def _unsettled(
-    values: np.ndarray, residuals: np.ndarray, tolerance: float, noise: float, resolution: float
-) -> np.ndarray:
+def _unsettled(values: np.ndarray, residuals: np.ndarray, count: int, precision: Precision) -> np.ndarray:
     """Which Ritz pairs need more work. A Ritz value is off by about residual² / gap, and at most residual."""
     width = len(residuals)
     # Errors within the basis cancel, so the gap that counts is to the spectrum beyond the block.
     beyond = values[min(width + _SPARE, len(values) - 1)]
     gaps = np.maximum(values[:width] - beyond, residuals)
+    resolved = values[:width] + residuals > precision.resolution**2 * values[0]
+    tolerance = 0 if precision.deflates and not resolved[:count].all() else precision.tolerance
+    errors = residuals * (residuals / np.maximum(gaps, 1e-300))
     allowed = tolerance * np.sqrt(values[:width]) * np.sqrt(values[0])
-    resolvable = (residuals > noise * values[0]) & (values[:width] + residuals > resolution**2 * values[0])
-    return resolvable & (residuals * (residuals / np.maximum(gaps, 1e-300)) > allowed)
+    return resolved & (residuals > precision.noise * values[0]) & (errors > allowed)

@@ -1,12 +1,12 @@
 """Small TensorFlow routines that the solvers share."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import tensorflow as tf
 
 from ..vectors import Array
 
-Tensor = tf.Tensor
+Tensor: TypeAlias = tf.Tensor
 
 
 def on_cpu() -> Any:

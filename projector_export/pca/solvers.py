@@ -8,20 +8,27 @@ import numpy as np
 import tensorflow as tf
 
 from ..errors import InputError
-from .krylov import top_eigenpairs
+from .krylov import Precision, top_eigenpairs
 from .linalg import Tensor, eigh_descending
 from .matrix import Matrix
 
 # Column panels of this width let the products skip the mirrored half of AᵀA.
 _PANEL = 160
 _MAX_PASSES = 300
+_GRAM_PRECISION = {
+    np.float32: Precision(tolerance=1e-10, noise=1e-14, resolution=1e-2),
+    np.float64: Precision(tolerance=1e-12, noise=1e-14, resolution=1e-4, deflates=True),
+}
+_KRYLOV_PRECISION = {
+    np.float32: Precision(tolerance=4e-6, noise=1e-7, resolution=4e-3),
+    np.float64: Precision(tolerance=1e-8, noise=1e-14, resolution=1e-4, deflates=True),
+}
 
 
 class Solver(Protocol):
     # The trace of AᵀA.
     total: float
-    # The least singular value, as a share of the largest, that it gets right.
-    resolution: float
+    precision: Precision
 
     def __init__(self, matrix: Matrix, dtype: Any, seed: int) -> None: ...
 
@@ -48,7 +55,7 @@ class GramSolver:
             0,
         )
         self.total = float(tf.linalg.trace(self.gram))
-        self.resolution, self.tolerance = (1e-2, 1e-10) if dtype == np.float32 else (1e-4, 1e-12)
+        self.precision = _GRAM_PRECISION[dtype]
         self.seed = seed
 
     def top(self, count: int) -> tuple[Tensor, Tensor]:
@@ -56,16 +63,7 @@ class GramSolver:
         if size > 8 * count + 200:
             # The step limit keeps a flat spectrum from costing much more than the full decomposition.
             steps = size**2 // (1000 * count)
-            found = top_eigenpairs(
-                self.gram.__matmul__,
-                size,
-                count,
-                tolerance=self.tolerance,
-                noise=1e-14,
-                resolution=self.resolution,
-                max_steps=steps,
-                seed=self.seed,
-            )
+            found = top_eigenpairs(self.gram.__matmul__, size, count, self.precision, max_steps=steps, seed=self.seed)
             if found:
                 return found
         values, vectors = self._everything
@@ -84,20 +82,11 @@ class KrylovSolver:
         self.dtype = dtype
         self.seed = seed
         self.total = float(self.matrix.fold(_sum_of_squares, dtype))
-        self.resolution = 4e-3 if dtype == np.float32 else 1e-4
+        self.precision = _KRYLOV_PRECISION[dtype]
 
     def top(self, count: int) -> tuple[Tensor, Tensor]:
-        tolerance, noise = (4e-6, 1e-7) if self.dtype == np.float32 else (1e-8, 1e-14)
-        found = top_eigenpairs(
-            self._apply,
-            self.matrix.shape[1],
-            count,
-            tolerance=tolerance,
-            noise=noise,
-            resolution=self.resolution,
-            max_steps=_MAX_PASSES,
-            seed=self.seed,
-        )
+        size = self.matrix.shape[1]
+        found = top_eigenpairs(self._apply, size, count, self.precision, max_steps=_MAX_PASSES, seed=self.seed)
         if not found:
             raise InputError(
                 f"The SVD did not converge in {_MAX_PASSES} passes: the spectrum is too flat around component "
