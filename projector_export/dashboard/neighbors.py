@@ -20,8 +20,9 @@ def details(scene: Scene, point: int) -> dict[str, Any]:
         for name, column in (scene.run.metadata | scene.comparison_columns).items()
     ]
     answer = true_neighbors(scene, point)
+    in_both = scene.comparison and scene.sides[1].own_point[point] >= 0
     sides = [
-        _neighbor_lists(side, point, scene.projections, theirs if scene.comparison else None)
+        _neighbor_lists(side, point, scene.projections, theirs if in_both else None)
         for side, theirs in zip(scene.sides, reversed(answer["neighbors"]), strict=True)
     ]
     return {**answer, "metadata": metadata, "sides": sides}

@@ -59,14 +59,14 @@ def _aligned(side: Side, name: str, target: Array) -> Array:
 
     shared = side.own_point >= 0
     source = _normalised(side.run.projections[name])[side.own_point[shared]]
-    dimensions = max(source.shape[1], target.shape[1])
-    source, goal = leading_columns(source, dimensions), leading_columns(target[shared], dimensions)
+    # A flat picture stays in its plane even beside a solid one, or it might be seen edge on.
+    goal = leading_columns(target[shared], source.shape[1])
     centre = goal.mean(axis=0)
     source, goal = source - source.mean(axis=0), goal - centre
     rotation, _ = orthogonal_procrustes(source, goal)
     # Equal spread, since the least-squares scale shrinks a picture the more it differs.
     scale = np.linalg.norm(goal) / (np.linalg.norm(source) or 1) or 1
-    aligned = np.full((len(target), dimensions), np.nan)
+    aligned = np.full((len(target), source.shape[1]), np.nan)
     aligned[shared] = scale * source @ rotation + centre
     return aligned
 

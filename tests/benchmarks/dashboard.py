@@ -43,6 +43,9 @@ TIME_FRAMES = """async (view, frames) => {
   return times.slice(1).map((time, frame) => time - times[frame]);
 }"""
 
+TIME_SHELL = """() => performance.getEntriesByType("resource")
+  .filter(entry => entry.name.includes("plugin_entry")).map(entry => entry.startTime / 1000)"""
+
 TIME_ENTRY_POINT = f"""
 import sys, time
 from importlib.metadata import entry_points
@@ -63,14 +66,14 @@ def run(scratch: Path) -> None:
     export(images, labels=labels, logdir=scratch / "100k", name=RUN)
 
     print("| measure | Compare tab | stock Projector | ratio |\n| --- | --- | --- | --- |")
-    with harness.chromium() as browser:
-        for cells in [
-            *first_pictures(browser, scratch / "60k"),
-            clicks(browser, scratch / "60k"),
-            *panning(browser, scratch / "100k"),
-            entry_point(scratch / "60k"),
-        ]:
-            print("|", " | ".join([*cells, "", ""][:4]), "|")
+    # The Projector needs WebGL, so a software GPU. That then composites every page, which costs more than the tab.
+    with harness.chromium() as with_gpu, with_gpu.browser_type.launch(executable_path=harness.CHROMIUM) as plain:
+        lines = list(first_pictures(with_gpu, scratch / "60k"))
+        for name, browser in {"default Chromium": plain, "software GPU": with_gpu}.items():
+            for measure, figure in [clicks(browser, scratch / "60k"), *panning(browser, scratch / "100k")]:
+                lines.append((f"{measure} ({name})", figure))
+    for cells in [*lines, entry_point(scratch / "60k")]:
+        print("|", " | ".join([*cells, "", ""][:4]), "|")
 
 
 def first_pictures(browser, logdir):
@@ -83,6 +86,7 @@ def first_pictures(browser, logdir):
         "with TensorBoard's own page, second visit": (_compare_in_tensorboard, _projector_in_tensorboard),
     }
     seconds = {opener: [] for pair in openers.values() for opener in pair}
+    shell = []
     for _ in range(TRIALS):
         with _server(logdir) as server:
             for opener, times in seconds.items():
@@ -90,6 +94,7 @@ def first_pictures(browser, logdir):
                     start = time.perf_counter()
                     opener(page, server)
                     times.append(time.perf_counter() - start)
+                    shell += page.evaluate(TIME_SHELL)
     for name, pair in openers.items():
         ours, stock = (median(seconds[opener]) for opener in pair)
         yield (
@@ -98,6 +103,7 @@ def first_pictures(browser, logdir):
             f"{stock:.2f} s (one view)",
             f"{stock / ours:.1f}x",
         )
+    yield "of the last, TensorBoard's own page before it asks for either tab", *[f"{median(shell):.2f} s"] * 2
 
 
 def clicks(browser, logdir):

@@ -51,6 +51,17 @@ def test_two_runs_are_aligned_and_list_what_changed(tab, logdir, words):
     assert newcomers == [neighbor for neighbor in theirs if neighbor not in ours] != []
 
 
+def test_a_run_beside_a_sample_of_itself(tab, logdir, spare_run):
+    vectors = load(logdir / "bare").embedding
+    sample = export(vectors, max_points=150, layouts="none", logdir=logdir, name="spare")
+    missing = np.setdiff1d(np.arange(len(vectors)), sample.rows)
+    tab.open("bare", other="spare", row=missing[0]).inspected(missing[0])
+    assert np.flatnonzero(np.isnan(tab.view("PCA of spare").pixels()[:, 0])).tolist() == missing.tolist()
+    expect(tab.frame.locator(".heading", has_text="spare")).to_contain_text("lacks this item")
+    assert len(tab.rows("Reduced vectors of bare")) == 15
+    assert not tab.rows("Reduced vectors of bare", ".false")
+
+
 def test_a_copied_link_restores_the_view(tab, page):
     tab.open("words")
     tab.frame.get_by_role("checkbox", name="t-SNE").uncheck()

@@ -13,26 +13,30 @@ const THUMBNAIL_CELL = { cellWidth: 48, cellHeight: 48, earliest: false };
 
 /**
  * Boxes {point, left, top, width, height} that do not overlap. `widthOf` is null for thumbnails.
- * `lit` points get room first, then the selection. Beside a selection, the boxes of other points are `faint`.
+ * `lit`, the chosen point and its neighbours, comes first, then the selection. Beside one, other boxes are `faint`.
  */
 export function placeAnnotations({ lit, selection, shown }, [xs, ys], frame, widthOf) {
-  const boxes = [];
+  const boxOf = (point, faint) => {
+    const [across, down] = frame.toPixel(xs[point], ys[point]);
+    const [width, height] = widthOf ? [widthOf(point), CAPTION_HEIGHT] : [THUMBNAIL_SIDE, THUMBNAIL_SIDE];
+    const top = down - (widthOf ? height + CAPTION_LIFT : height / 2);
+    return { point, left: across - width / 2, top, width, height, faint };
+  };
+  // The chosen point has a flag of its own, and thumbnails would swallow its neighbours' marks.
+  const keptClear = (widthOf ? lit.slice(0, 1) : lit).map((point) => boxOf(point));
+  const boxes = [...keptClear];
   const place = (points, faint) => {
     const few = points.length <= FEW_POINTS;
     if (!few && frame.zoom < MIN_ZOOM) return;
     for (const point of few ? points : onePerCell(points, xs, ys, frame, widthOf ? CAPTION_CELL : THUMBNAIL_CELL)) {
-      const [across, down] = frame.toPixel(xs[point], ys[point]);
-      if (Number.isNaN(across)) continue;
-      const [width, height] = widthOf ? [widthOf(point), CAPTION_HEIGHT] : [THUMBNAIL_SIDE, THUMBNAIL_SIDE];
-      const [left, top] = [across - width / 2, down - (widthOf ? height + CAPTION_LIFT : height / 2)];
-      const box = { point, left, top, width, height, faint };
-      if (!boxes.some((other) => overlap(box, other))) boxes.push(box);
+      const box = boxOf(point, faint);
+      if (!Number.isNaN(box.left) && !boxes.some((other) => overlap(box, other))) boxes.push(box);
     }
   };
   if (frame.zoom >= MIN_ZOOM) place(lit, false);
   if (selection) place(selection, false);
   place(shown, !!selection);
-  return boxes;
+  return boxes.slice(keptClear.length);
 }
 
 /** The cells move with the picture, so that the choice holds still while it is panned. */

@@ -32,12 +32,16 @@ function varianceChart(scene, shares) {
     column.style.setProperty("--total", percent(total, 2));
     return column;
   }).slice(0, MAX_BARS);
+  // The bars have their own scale, or a flat spectrum would not show.
+  const chart = el("div.chart", { role: "img", ariaLabel: "Variance by component" }, columns);
+  chart.dataset.top = percent(shares[0], 1);
+  chart.style.setProperty("--top", shares[0]);
   const whose = scene.pair ? ` of ${scene.names[0]}` : "";
   return el(
     "div.variance",
     {},
     el("h3", {}, `${percent(total, 1)} of the variance${whose} in ${plural(shares.length, "component")}`),
-    el("div.chart", { role: "img", ariaLabel: "Variance by component" }, columns),
+    chart,
     el(
       "p.note",
       {},

@@ -55,7 +55,7 @@ function neighborTable(scene, store, { sides }) {
   const trueLines = sides.flatMap((lists, side) => {
     const title = !scene.sides[side].hasGraph ? "Reduced vectors" : scene.pair ? "True" : "True neighbours";
     if (!lists) return line(title, side, "lacks this item");
-    const note = scene.pair ? `${faults(lists.true)} only in this run` : "nearest first";
+    const note = scene.pair && sides[1] ? `${faults(lists.true)} only in this run` : "nearest first";
     return line(title, side, note, lists.true, "a neighbour in this run only");
   });
   const drawnLines = scene.projections.flatMap(({ title }, projection) =>

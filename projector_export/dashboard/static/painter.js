@@ -92,7 +92,9 @@ export class Painter {
     const [box] = [down - 14 - height, down + 14]
       .flatMap((top) => [across + 14, across - 14 - width].map((left) => ({ point, left, top, width, height })))
       .sort((a, b) => cost(a) - cost(b));
-    if (!this.sprite) {
+    if (this.sprite) {
+      this.#wash(1, box.left - 4, box.top - 4, width + 8, height + 8);
+    } else {
       this.context.beginPath();
       this.context.roundRect(box.left - 4, box.top - 3, width + 8, height + 4, 3);
       this.context.fillStyle = css(this.values.theme.ground);

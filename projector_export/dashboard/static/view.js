@@ -119,7 +119,7 @@ export class View extends HTMLElement {
 
     this.#raster.copyTo(context);
     if (row !== undefined) painter.veil();
-    painter.annotations(this.annotations.filter(({ point }) => !(pinned && point === details.point)));
+    painter.annotations(this.annotations);
     const ownLasso = lasso?.projection === this.projection && lasso.side === this.side && lasso.turn === this.camera[3];
     if (this.#sketch || ownLasso) painter.outline(this.#sketch ?? lasso.outline);
     if (pinned) painter.star(details.point, details.neighbors[this.side], theme.ink);
