@@ -32,7 +32,7 @@ from projector_export.sources.read import read_vectors
 
 SHARDS = 10
 PHOTOGRAPHS = 10_000
-# A quick read is repeated, and its best time kept.
+# The best of three, or of fewer once five seconds have gone.
 TIMED = """
 import gzip, importlib, io, sys, time
 from pathlib import Path
@@ -44,7 +44,7 @@ def work():
 print(flush=True)
 input()
 times = []
-while len(times) < 3 and sum(times) < 1.5:
+while len(times) < 3 and sum(times) < 5:
     start = time.perf_counter()
     work()
     times.append(time.perf_counter() - start)
