@@ -21,7 +21,7 @@ export function viewGrid(scene, store) {
   };
   store.watch(["closed"], arrange);
   store.watch(["lassoing"], ({ lassoing }) => grid.classList.toggle("lassoing", !!lassoing));
-  new ResizeObserver(() => requestAnimationFrame(arrange)).observe(grid);
+  new ResizeObserver(arrange).observe(grid);
   return grid;
 }
 
