@@ -71,7 +71,7 @@ def compare(
     if not available.any():
         raise InputError(
             f"{runs[0].path} and {runs[1].path} show too few items in common ({len(points[0])}). "
-            "Export the same items with the same --seed, or match them with --id-column."
+            "Export the same items with the same --seed, or match them by a label (--id-column)."
         )
     shared = among(ours, np.where(available, theirs, -2)) & available
     with np.errstate(invalid="ignore"):
@@ -83,14 +83,16 @@ def _match_rows(first: Run, second: Run) -> tuple[Rows, Rows]:
     if sizes[0] != sizes[1]:
         raise InputError(
             f"{first.path} has {sizes[0]:,} rows and {second.path} has {sizes[1]:,}, so rows do not match items. "
-            "Name a label column that identifies them with --id-column."
+            "Match them by a label that identifies them (--id-column)."
         )
     _, ours, theirs = np.intersect1d(first.rows, second.rows, assume_unique=True, return_indices=True)
     for name in [name for name in first.labels if name in second.labels]:
         a, b = (list(map(str, run.labels[name][p].tolist())) for run, p in ((first, ours), (second, theirs)))
         if a != b and sorted(a) == sorted(b):
             if len(set(a)) == len(a):
-                raise InputError(f"The runs hold the same {name!r} values in another order. Add --id-column {name}.")
+                raise InputError(
+                    f"The runs hold the same {name!r} values in another order. Match by them (--id-column {name})."
+                )
             log.warning("The runs hold the same %r values in another order; are these the same rows?", name)
     return ours, theirs
 
@@ -108,7 +110,7 @@ def _points_by_id(run: Run, column: str) -> dict[str, int]:
     for point, item in enumerate(map(str, run.labels[column].tolist())):
         if points.setdefault(item, point) != point:
             raise InputError(
-                f"{item!r} occurs twice in {column!r} of {run.path}. Choose an --id-column without repeats."
+                f"{item!r} occurs twice in {column!r} of {run.path}. Match by a label without repeats (--id-column)."
             )
     return points
 

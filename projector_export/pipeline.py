@@ -55,7 +55,7 @@ def export(
     if basis is not None and not isinstance(basis, PCA):
         basis = (basis if isinstance(basis, Run) else load(basis)).pca
     if analysed := bool(settings.layout_names or coordinates):
-        # Before TensorFlow's thread starts: both import SciPy, whose cycles two threads can deadlock in.
+        # Before TensorFlow's thread starts: two threads that load SciPy and its libraries can deadlock.
         from .analysis.analyse import Neighborhoods
     tensorflow = start_tensorflow()
 

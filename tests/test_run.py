@@ -90,6 +90,13 @@ def test_unsafe_names_are_refused(name, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_remote_logdir_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="not a local folder"):
+        quick("gs://bucket/logs")
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_default_name_is_made_safe(tmp_path):
     np.save(tmp_path / "x+y&z.npy", DATA)
     assert quick(tmp_path, tmp_path / "x+y&z.npy", name=None).name == "x-y-z"

@@ -1,6 +1,8 @@
 """What real TensorBoard serves, over HTTP."""
 
+import json
 import shutil
+import time
 import urllib.error
 from pathlib import Path
 
@@ -56,6 +58,13 @@ def test_a_running_server_never_pairs_new_labels_with_old_vectors(server, logdir
         assert labels == [f"v{seed}"] * 300
         old_name = server.embeddings("live")[0]["tensorName"]
     assert files_of(logdir).items() >= training.items()
+
+
+def test_the_projector_is_active_on_the_first_visit(digits):
+    with tensorboard(digits.path.parent) as server:
+        server.wait_for_run(digits.name)
+        time.sleep(2)  # Asking would wake it, so there is nothing to poll.
+        assert json.loads(server.get("data/plugins_listing"))["projector"]["enabled"]
 
 
 def test_glob_characters_in_the_path(server, logdir):

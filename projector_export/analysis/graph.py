@@ -38,9 +38,10 @@ def among(indices: Array, others: Array) -> Array:
 
 
 def nearest_to(points: Array, index: int, count: int) -> tuple[Array, Array]:
-    """One point's neighbours and their distances, by brute force."""
+    """One point's neighbours and their distances, by brute force. There must be more than `count` points."""
     offsets = np.subtract(points, points[index], dtype=np.float64)
     distances = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
-    order = np.argsort(distances, kind="stable")
+    close = np.flatnonzero(distances <= np.partition(distances, count)[count])
+    order = close[np.argsort(distances[close], kind="stable")]
     nearest = order[order != index][:count]
     return nearest, distances[nearest]

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from ..progress import progress_bar
 from ..threads import ordered_map
@@ -25,6 +25,8 @@ _RECALL = 0.992
 # Comparing every pair once costs about as much as searching this share of the points from each point.
 _ALL_PAIRS_SHARE = 0.4
 _TILE = 1024
+# Found now, before TensorFlow's thread starts: listing libraries while another thread loads one can deadlock.
+_THREAD_POOLS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def find_neighbors(space: Space, probes: Probes, seed: int) -> Graph:
         return distances.size, np.concatenate(found)
 
     # One tile a core keeps the cores busy between the products too.
-    with threadpool_limits(1, "blas"), progress_bar("Neighbours", plan.pairs, " pairs") as bar:
+    with _THREAD_POOLS.limit(limits=1, user_api="blas"), progress_bar("Neighbours", plan.pairs, " pairs") as bar:
         for keys in ordered_map(within, plan.groups):
             nearest.offer(keys)
         nearest.merge()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..analysis.graph import nearest_to, scored_count
+from ..analysis.graph import scored_count
 from ..logdir.metadata import display_text
 from ..vectors import Array
 from .scene import Scene, Side
@@ -40,7 +40,7 @@ def _neighbor_lists(side: Side, point: int, projections: list[str], theirs: list
             {"point": int(side.page_point[p]), "row": int(side.run.rows[p]), "agrees": p in reference} for p in points
         ]
 
-    drawn = [describe(nearest_to(side.run.projections[name], own, len(true))[0], true) for name in projections]
+    drawn = [describe(side.run.nearest(own, len(true), name)[0], true) for name in projections]
     return {"true": describe(true, true if theirs is None else side.own_point[theirs]), "drawn": drawn}
 
 
@@ -50,9 +50,7 @@ def _true_page_points(side: Side, point: int) -> list[int]:
 
 
 def _true_points(side: Side, own: int) -> Array:
-    run = side.run
-    # Run.neighbors would log its warning about reduced vectors at every hover. The page says it once.
-    return run.graph.scored[own] if run.graph else nearest_to(run.embedding, own, scored_count(len(run.rows)))[0]
+    return side.run.nearest(own, scored_count(len(side.run.rows)))[0]
 
 
 def _rounded(value: Any) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..analysis.graph import scored_count
-from ..analysis.layouts import leading_columns, title
+from ..analysis.layouts import leading_columns, title, turned_to
 from ..classes import as_classes
 from ..logdir.run import Run
 from ..vectors import Array
@@ -55,19 +55,16 @@ def _normalised(coordinates: Array) -> Array:
 
 def _aligned(side: Side, name: str, target: Array) -> Array:
     """The side's picture, turned, mirrored, moved and scaled to lie over `target`. NaN where it lacks the item."""
-    from scipy.linalg import orthogonal_procrustes
-
     shared = side.own_point >= 0
     source = _normalised(side.run.projections[name])[side.own_point[shared]]
     # A flat picture stays in its plane even beside a solid one, or it might be seen edge on.
     goal = leading_columns(target[shared], source.shape[1])
     centre = goal.mean(axis=0)
-    source, goal = source - source.mean(axis=0), goal - centre
-    rotation, _ = orthogonal_procrustes(source, goal)
+    turned = turned_to(source, goal)
     # Equal spread, since the least-squares scale shrinks a picture the more it differs.
-    scale = np.linalg.norm(goal) / (np.linalg.norm(source) or 1) or 1
+    scale = np.linalg.norm(goal - centre) / (np.linalg.norm(turned) or 1) or 1
     aligned = np.full((len(target), source.shape[1]), np.nan)
-    aligned[shared] = scale * source @ rotation + centre
+    aligned[shared] = scale * turned + centre
     return aligned
 
 

@@ -1,7 +1,9 @@
 """The entry point. TensorBoard imports it at every start, so whatever reads a run loads on first use."""
 
+import time
 from functools import cached_property, partial
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING, Any
 
 from tensorboard.backend.http_util import Respond
@@ -22,6 +24,7 @@ class ComparePlugin(TBPlugin):
 
     def __init__(self, context: TBContext) -> None:
         self._catalog = Catalog(context.logdir, context.data_provider)
+        Thread(target=self._wake_projector, args=[context.plugin_name_to_instance], daemon=True).start()
 
     def frontend_metadata(self) -> FrontendMetadata:
         return FrontendMetadata(es_module_path="/static/main.js", tab_name="Compare")
@@ -35,6 +38,13 @@ class ComparePlugin(TBPlugin):
         handlers["/runs"] = lambda request: Respond(request, sorted(self._catalog.versions()), "application/json")
         handlers["/run/*"] = lambda request: self._api.answer(request)
         return {route: Request.application(handler) for route, handler in handlers.items()}
+
+    def _wake_projector(self, plugins: dict[str, TBPlugin]) -> None:
+        """The Projector says "inactive" when first asked, and only then looks. Ask before the first page does."""
+        for _ in range(100):
+            time.sleep(0.1)
+            if "projector" in plugins and (not self.is_active() or plugins["projector"].is_active()):
+                return
 
     @cached_property
     def _api(self) -> "Api":

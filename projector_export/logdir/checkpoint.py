@@ -35,4 +35,4 @@ def _as_os_errors() -> Iterator[None]:
     try:
         yield
     except tf.errors.OpError as error:
-        raise OSError(error.message.rpartition("; ")[2]) from error
+        raise OSError(error.message.rpartition("; ")[2].partition(" [Op:")[0]) from error

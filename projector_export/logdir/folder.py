@@ -57,6 +57,8 @@ def current_version(run: Path) -> str | None:
 
 
 def run_folder(logdir: str | os.PathLike[str], name: str) -> Path:
+    if "://" in os.fspath(logdir):
+        raise InputError(f"The logdir {logdir} is not a local folder. Export to one, then copy the run there.")
     # The viewer puts run names into URLs unescaped.
     if not re.fullmatch(r"\w([\w .-]{0,98}\w)?", name):
         raise InputError(

@@ -122,17 +122,19 @@ class Run:
         if not isinstance(k, Integral) or k < 1:
             raise InputError(f"-k is {k!r}. Give a whole number from 1.")
         point = find_label(self.labels, self.rows, label) if row is None else find_row(self.rows, row)
-        points, distances = self._nearest(point, min(k, len(self.rows) - 1), layout)
+        if layout is None and self.graph is None:
+            self.warn_of_reduced_neighbors()
+        points, distances = self.nearest(point, min(k, len(self.rows) - 1), layout)
         columns = {"row": self.rows[points], "distance": distances}
         for name, column in self.labels.items():
             columns[free_name(name, columns)] = column[points]
         return records(columns)
 
-    def _nearest(self, point: int, count: int, layout: str | None) -> tuple[Array, Array]:
+    def nearest(self, point: int, count: int, layout: str | None = None) -> tuple[Array, Array]:
+        """Neighbours and distances, with points given by their position among the shown ones."""
         if layout is not None:
             return nearest_to(self.projection(layout), point, count)
         if self.graph is None:
-            self.warn_of_reduced_neighbors()
             points, distances = nearest_to(self.embedding, point, count)
             return points, distances**2 / 2 if self.pca.metric == "cosine" else distances
         if count > self.graph.indices.shape[1]:

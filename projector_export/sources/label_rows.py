@@ -85,7 +85,9 @@ class LabelRows:
                     f"Either {excerpt(first[0])} in {self.path} is a header and the empty row a blank label, or it is "
                     "a label and the empty row is nothing. Say which with --labels-header yes or --labels-header no."
                 )
-            log.info("%s in %s is a label. If it is a header, pass --labels-header yes.", excerpt(first[0]), self.path)
+            log.warning(
+                "%s in %s is a label. If it is a header, pass --labels-header yes.", excerpt(first[0]), self.path
+            )
             return False
         # In a list, one line too many is no proof: taking a label for a header would move all the others.
         if is_single and not is_csv:

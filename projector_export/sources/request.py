@@ -20,8 +20,9 @@ class Request(ReadOptions):
     index_columns: Sequence[str] = ()
 
     def report(self, message: str) -> None:
+        """Tell of a choice made for the user. As a warning, it shows in Python too."""
         if not self.quiet:
-            log.info("%s", message)
+            log.warning("%s", message)
 
     def bad_row(self, origin: object, row: int, fault: str) -> None:
         """Stop, unless bad rows are to be dropped: then the reader leaves NaN in the row and goes on."""

@@ -1,7 +1,5 @@
 """The Compare tab's speed in real TensorBoard and headless Chromium, beside the stock Projector's."""
 
-import gzip
-import os
 import subprocess
 import sys
 import time
@@ -11,6 +9,7 @@ from statistics import median
 
 import harness
 import numpy as np
+from measure import fashion, table
 
 from projector_export import export
 
@@ -59,13 +58,13 @@ print(time.perf_counter() - start)
 
 
 def run(scratch: Path) -> None:
-    images, labels = _fashion_mnist("images", 16).reshape(-1, 28, 28), _fashion_mnist("labels", 8)
+    images, labels = fashion()
     export(images, labels=labels, logdir=scratch / "60k", name=RUN)
     # Mirror images bring the set up to the most points that a run shows.
     images, labels = np.concatenate([images, images[:40_000, :, ::-1]]), np.concatenate([labels, labels[:40_000]])
     export(images, labels=labels, logdir=scratch / "100k", name=RUN)
 
-    print("| measure | Compare tab | stock Projector | ratio |\n| --- | --- | --- | --- |")
+    row = table("The Compare tab", "measure", "Compare tab", "stock Projector", "ratio")
     # The Projector needs WebGL, so a software GPU. That then composites every page, which costs more than the tab.
     with harness.chromium() as with_gpu, with_gpu.browser_type.launch(executable_path=harness.CHROMIUM) as plain:
         lines = list(first_pictures(with_gpu, scratch / "60k"))
@@ -73,7 +72,7 @@ def run(scratch: Path) -> None:
             for measure, figure in [clicks(browser, scratch / "60k"), *panning(browser, scratch / "100k")]:
                 lines.append((f"{measure} ({name})", figure))
     for cells in [*lines, entry_point(scratch / "60k")]:
-        print("|", " | ".join([*cells, "", ""][:4]), "|")
+        row(*[*cells, "", ""][:4])
 
 
 def first_pictures(browser, logdir):
@@ -137,12 +136,6 @@ def entry_point(logdir):
     command = [sys.executable, "-c", TIME_ENTRY_POINT, logdir]
     seconds = [float(subprocess.run(command, capture_output=True, check=True).stdout) for _ in range(TRIALS)]
     return "added to TensorBoard's start", f"{1000 * median(seconds):.1f} ms"
-
-
-def _fashion_mnist(kind, header_bytes):
-    folder = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
-    (file,) = folder.glob(f"train-{kind}-idx?-ubyte.gz")
-    return np.frombuffer(gzip.decompress(file.read_bytes()), np.uint8, offset=header_bytes)
 
 
 @contextmanager

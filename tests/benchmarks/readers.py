@@ -23,6 +23,7 @@ import numpy as np
 import polars as pl
 import psutil
 import pyarrow.parquet as pq
+from measure import table
 from PIL import Image
 from safetensors.numpy import save_file
 from sklearn.datasets import load_sample_images
@@ -256,18 +257,8 @@ def measure(imports: str, work: str, path: Path) -> tuple[float, float]:
         return float(process.stdout.read()), (peak - before) / 1e6
 
 
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def print_header(*names: str) -> None:
-    print()
-    print_row(*names)
-    print_row(*["---"] * len(names))
-
-
 def time_readers(scratch: Path, readers: list[Reader]) -> None:
-    print_header("reader", "size", "ours", "our memory", "fastest library", "its memory", "our time / its time")
+    row = table("Readers", "reader", "size", "ours", "our memory", "fastest library", "its memory", "ratio")
     for reader in readers:
         for rows in (reader.rows, 10 * reader.rows):
             scratch.mkdir()
@@ -280,7 +271,7 @@ def time_readers(scratch: Path, readers: list[Reader]) -> None:
             shutil.rmtree(scratch)
             ours = f"{seconds:.3f} s", f"{memory:,.0f} MB"
             theirs = f"{peer} {best:.3f} s", f"{its_memory:,.0f} MB"
-            print_row(reader.name, f"{rows:,} x {reader.width}", *ours, *theirs, f"{seconds / best:.2f}")
+            row(reader.name, f"{rows:,} x {reader.width}", *ours, *theirs, f"{best / seconds:.2f}x")
 
 
 def write_photographs(folder: Path, rows: int) -> None:
@@ -297,7 +288,7 @@ def write_photographs(folder: Path, rows: int) -> None:
 
 
 def time_sprites(scratch: Path) -> None:
-    print_header("photographs", "route", "time", "memory", "its time / our time")
+    row = table("Photographs to a sprite", "photographs", "route", "time", "memory", "ratio")
     for rows in (PHOTOGRAPHS // 10, PHOTOGRAPHS):
         write_photographs(scratch, rows)
         columns = math.isqrt(rows - 1) + 1
@@ -308,9 +299,7 @@ def time_sprites(scratch: Path) -> None:
             results[route] = measure("from PIL import Image", loop, scratch)
         shutil.rmtree(scratch)
         for route, (seconds, memory) in results.items():
-            print_row(
-                f"{rows:,}", route, f"{seconds:.2f} s", f"{memory:,.0f} MB", f"{seconds / results['ours'][0]:.2f}"
-            )
+            row(f"{rows:,}", route, f"{seconds:.2f} s", f"{memory:,.0f} MB", f"{seconds / results['ours'][0]:.1f}x")
 
 
 def run(scratch: Path) -> None:
