@@ -1,5 +1,8 @@
 """The default export, with neighbours, layouts and scores, beside its peers run back to back."""
 
+import os
+from functools import cache
+
 import numpy as np
 import peers
 from measure import FASHION_IMAGES, FASHION_LABELS, fashion, in_turns, ours, process, table
@@ -7,7 +10,12 @@ from sklearn.neighbors import NearestNeighbors
 
 from projector_export import load
 
-ROUTES = {"fastest": ("warm-umap", "manifolds"), "usual": ("umap", "opentsne")}
+# In this order: umap-learn's first run compiles, and fills the cache that its later runs read.
+ROUTES = {
+    "usual peers, first run": ("first-umap", "opentsne"),
+    "usual peers, later runs": ("umap", "opentsne"),
+    "fastest peers": ("warm-umap", "manifolds"),
+}
 
 
 def neighbors(points, queries):
@@ -38,10 +46,15 @@ def run(scratch):
     row(f"ours, Fashion-MNIST (graph recall {graph})", mine, "", *recalls)
 
     np.save(scratch / "reduced.npy", exported.embedding)
+    os.environ["NUMBA_CACHE_DIR"] = str(scratch / "numba")
+
+    @cache
+    def layout(name):
+        seconds = float(process(peers.__file__, "layout", name, scratch / "reduced.npy", scratch / name).output)
+        return seconds, recall(truth, neighbors(np.load(scratch / f"{name}.npy"), queries))
+
     for route, names in ROUTES.items():
-        parts, recalls = [usual.seconds], []
-        for name in names:
-            parts.append(float(process(peers.__file__, "layout", name, scratch / "reduced.npy", scratch / name).output))
-            recalls.append(recall(truth, neighbors(np.load(scratch / f"{name}.npy"), queries)))
+        times, recalls = zip(*map(layout, names), strict=True)
+        parts = [usual.seconds, *times]
         cost = " + ".join(f"{part:.1f}" for part in parts) + " s"
-        row(f"{route} peers", cost, f"{sum(parts) / mine.seconds:.1f}x", *recalls)
+        row(route, cost, f"{sum(parts) / mine.seconds:.1f}x", *recalls)
