@@ -32,6 +32,9 @@ def build_sprite(thumbnails: Thumbnails, rows: Rows) -> tuple[Sprite, bytes]:
         np.invert(sheet, out=sheet)
     pixels = sheet.reshape(columns * cell, columns * cell, channels)
     image = Image.fromarray(pixels[..., 0] if channels == 1 else pixels)
+    if channels == 1:
+        # Pillow tries each of PNG's filters on every line, unless there is a palette: then it is four times faster.
+        image.putpalette(np.arange(256, dtype=np.uint8).repeat(3).tobytes())
     encoded = io.BytesIO()
     # PNG is exact and keeps transparency. Colour photographs would take it seconds, and gain nothing.
     kind = "JPEG" if channels == 3 and cell >= 16 else "PNG"
