@@ -262,6 +262,13 @@ def test_parquet_with_many_columns(tmp_path, monkeypatch, kept_bytes):
     assert labels_of(dataset) == LABELS
 
 
+def test_row_groups_of_several_blocks_keep_their_order_and_row_numbers(tmp_path, monkeypatch):
+    monkeypatch.setattr("projector_export.vectors.BLOCK_VALUES", 2 * len(DIMS))
+    assert_is_the_table(read(saved(WIDE, tmp_path, "parquet")))
+    spoilt = WIDE.assign(dim0=[*"123456789", "oops", "1", "2"])
+    assert refusal(saved(spoilt, tmp_path, "parquet"), vector_columns="dim*").startswith("Row 9 of")
+
+
 def test_parquet_lists_are_read_without_importing_pandas(tmp_path):
     code = (
         "import sys; from projector_export.sources.read import *; read_dataset(sys.argv[1], options=ReadOptions());"

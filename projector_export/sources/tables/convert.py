@@ -31,14 +31,13 @@ def spread_sample(table: Any) -> Any:
 
 
 def matrices(
-    batches: Iterable[Any], roles: Roles, origin: object, request: Request, decimal_mark: str = "."
+    batches: Iterable[Any], roles: Roles, origin: object, request: Request, decimal_mark: str = ".", start: int = 0
 ) -> Iterator[Array]:
-    """Arrow batches of the vector columns as NumPy matrices."""
+    """Arrow batches of the vector columns, from row `start` of the table, as NumPy matrices."""
 
     def convert(batch: Any) -> tuple[Array, Fault]:
         return list_matrix(batch[0], roles.width) if roles.is_list else column_matrix(batch, decimal_mark)
 
-    start = 0
     with reading(origin, "a table"):
         for matrix, fault in ordered_map(convert, (batch for batch in batches if batch.num_rows)):
             if fault:

@@ -15,7 +15,7 @@ from ...vectors import Array, rows_per_block
 from ..arrays import require_matrix
 from ..columns import distinct_names, label_column
 from ..files import reading
-from ..limits import KEPT_BYTES, require_loadable
+from ..limits import GB, KEPT_BYTES, require_loadable
 from ..messages import cut_short_error
 from ..request import Request
 from ..stacked import StreamedVectors, stacked
@@ -26,6 +26,8 @@ from .roles import Roles, assign_roles, can_label
 # Without a buffer, Arrow reads a column's whole row group at once.
 _BUFFER_BYTES = 1 << 16
 _MANY_COLUMNS = 32
+# Streaming holds a page or two of about this size for each column, so a shorter column may as well be read whole.
+_PAGE_BYTES = 1 << 20
 
 
 def read_parquet(path: Path, request: Request) -> Dataset:
@@ -43,13 +45,20 @@ def read_parquet(path: Path, request: Request) -> Dataset:
         rows = file.metadata.num_rows
         require_matrix((rows, roles.width), np.dtype(float), path)
         labels = _labels(file, roles.labels, path) if request.labelled else {}
-    is_kept = request.eager and rows * roles.width * _value_bytes(sample[roles.vectors[0]].type) <= KEPT_BYTES
+        longest = max(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))
+    value_bytes = _value_bytes(sample[roles.vectors[0]].type)
+    is_kept = request.eager and rows * roles.width * value_bytes <= KEPT_BYTES
+    # Decoding each column in one call is twice as fast as decoding a block of rows at a time.
+    longest_whole = 0 if roles.is_list else min(_PAGE_BYTES, GB / roles.width) / value_bytes
+    by_groups = rows_per_block(roles.width) < longest <= longest_whole
 
     def pieces() -> Iterator[Array]:
         count = 0
-        for piece in matrices(_batches(path, roles, is_kept), roles, path, request):
-            count += len(piece)
-            yield piece
+        # Each group is used up before the next is read, so that memory holds only one.
+        for batches in _whole_groups(path, roles) if by_groups else [_batches(path, roles, is_kept)]:
+            for piece in matrices(batches, roles, path, request, start=count):
+                count += len(piece)
+                yield piece
         if count != rows:
             raise cut_short_error(path, rows, count, "rows")
 
@@ -99,11 +108,21 @@ def _labels(file: Any, names: list[str], path: Path) -> Columns:
     return {name: label_column(table[name]) for name in names}
 
 
+def _vector_batches(table: Any, roles: Roles) -> Iterator[Any]:
+    yield from table.flatten().select(roles.vectors).to_batches(rows_per_block(roles.width))
+
+
+def _whole_groups(path: Path, roles: Roles) -> Iterator[Iterator[Any]]:
+    with _open(path) as file:
+        for group in range(file.num_row_groups):
+            yield _vector_batches(file.read_row_group(group, roles.vectors), roles)
+
+
 def _batches(path: Path, roles: Roles, is_kept: bool) -> Iterator[Any]:
     def read(groups: list[int] | None) -> Iterator[Any]:
         with _open(path) as file:
             for batch in file.iter_batches(rows_per_block(roles.width), groups, roles.vectors):
-                yield from pa.Table.from_batches([batch]).flatten().select(roles.vectors).to_batches()
+                yield from _vector_batches(pa.Table.from_batches([batch]), roles)
 
     if not (is_kept and roles.is_list):
         yield from read(None)
