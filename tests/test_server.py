@@ -60,10 +60,13 @@ def test_a_running_server_never_pairs_new_labels_with_old_vectors(server, logdir
     assert files_of(logdir).items() >= training.items()
 
 
-def test_the_projector_is_active_on_the_first_visit(digits):
-    with tensorboard(digits.path.parent) as server:
+@pytest.mark.parametrize("exported_later", [False, True])
+def test_the_projector_is_active_on_the_first_visit(digits, tmp_path, exported_later):
+    with tensorboard(tmp_path if exported_later else digits.path.parent) as server:
+        if exported_later:
+            shutil.copytree(digits.path, tmp_path / digits.name)
         server.wait_for_run(digits.name)
-        time.sleep(2)  # Asking would wake it, so there is nothing to poll.
+        time.sleep(6)  # Asking would wake it, so there is nothing to poll.
         assert json.loads(server.get("data/plugins_listing"))["projector"]["enabled"]
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _STATIC = Path(__file__).parent / "static"
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css"}
+_MAX_PAUSE_SECONDS = 3
 
 
 class ComparePlugin(TBPlugin):
@@ -41,10 +42,13 @@ class ComparePlugin(TBPlugin):
 
     def _wake_projector(self, plugins: dict[str, TBPlugin]) -> None:
         """The Projector says "inactive" when first asked, and only then looks. Ask before the first page does."""
-        for _ in range(100):
-            time.sleep(0.1)
-            if "projector" in plugins and (not self.is_active() or plugins["projector"].is_active()):
+        # A notebook starts TensorBoard before training, so the first run may be a long time coming.
+        pause = 0.1
+        while True:
+            time.sleep(pause)
+            if "projector" in plugins and self.is_active() and plugins["projector"].is_active():
                 return
+            pause = min(1.5 * pause, _MAX_PAUSE_SECONDS)
 
     @cached_property
     def _api(self) -> "Api":

@@ -9,7 +9,7 @@ export class RunPickers {
     const menu = (key) => el("select", { onchange: ({ target }) => choose({ [key]: target.value || undefined }) });
     this.#menus = { run: menu("run"), other: menu("other"), id: menu("id") };
     const { run, other, id } = this.#menus;
-    this.element = el("section", {}, field("Run", run), field("Beside", other), field("Match by", id));
+    this.element = el("section.runs", {}, field("Run", run), field("Beside", other), field("Match by", id));
   }
 
   show(runs, { run, other }) {
