@@ -103,6 +103,16 @@ def test_importing_changes_no_global_state():
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
+def test_progress_bars_leave_multiprocessing_alone():
+    program = """if True:
+        import multiprocessing
+        from projector_export import fit_pca
+        fit_pca([[0, 1], [1, 0], [2, 2]])
+        assert multiprocessing.get_start_method(allow_none=True) is None
+    """
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 def test_neighbors(digits, digit_images):
     indices, distances = brute_force(digit_images.reshape(5000, -1) / 255, 4, [7])
     expected = [
