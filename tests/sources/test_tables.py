@@ -269,6 +269,16 @@ def test_row_groups_of_several_blocks_keep_their_order_and_row_numbers(tmp_path,
     assert refusal(saved(spoilt, tmp_path, "parquet"), vector_columns="dim*").startswith("Row 9 of")
 
 
+def test_a_damaged_later_row_group_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("projector_export.vectors.BLOCK_VALUES", 2 * len(DIMS))
+    path = tmp_path / "x.parquet"
+    pd.DataFrame(np.tile(X, (50, 1)), columns=DIMS).to_parquet(path, row_group_size=300)
+    content = bytearray(path.read_bytes())
+    page = pq.read_metadata(path).row_group(1).column(0).data_page_offset
+    content[page : page + 8] = b"\xff" * 8
+    assert refusal(write(path, bytes(content))).startswith(f"Cannot read {path}")
+
+
 def test_parquet_lists_are_read_without_importing_pandas(tmp_path):
     code = (
         "import sys; from projector_export.sources.read import *; read_dataset(sys.argv[1], options=ReadOptions());"

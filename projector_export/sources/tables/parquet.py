@@ -113,7 +113,7 @@ def _vector_batches(table: Any, roles: Roles) -> Iterator[Any]:
 
 
 def _whole_groups(path: Path, roles: Roles) -> Iterator[Iterator[Any]]:
-    with _open(path) as file:
+    with reading(path, "Parquet"), _open(path) as file:
         for group in range(file.num_row_groups):
             yield _vector_batches(file.read_row_group(group, roles.vectors), roles)
 
