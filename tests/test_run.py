@@ -46,7 +46,7 @@ def test_few_columns_get_a_companion(components, features, real_columns, tmp_pat
 
 
 def test_digits_are_inverted_and_photographs_are_not(digits, digit_images, tmp_path):
-    sheet = np.asarray(Image.open(digits.path / digits.version / digits.sprite.file))
+    sheet = np.asarray(Image.open(digits.path / digits.version / digits.sprite.file).convert("L"))
     assert sheet.shape == (71 * 28, 71 * 28)
     cells = sheet.reshape(71, 28, 71, 28).swapaxes(1, 2).reshape(-1, 28, 28)
     np.testing.assert_array_equal(cells[:5000], 255 - digit_images)

@@ -109,6 +109,7 @@ def _labels(file: Any, names: list[str], path: Path) -> Columns:
 
 
 def _vector_batches(table: Any, roles: Roles) -> Iterator[Any]:
+    """A generator lets go of the table once it is used up, where a list would hold it through the next read."""
     yield from table.flatten().select(roles.vectors).to_batches(rows_per_block(roles.width))
 
 
