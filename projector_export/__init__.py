@@ -8,25 +8,25 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .callback import ProjectorCallback as ProjectorCallback
-    from .comparison import Comparison as Comparison
-    from .comparison import compare as compare
-    from .errors import InputError as InputError
-    from .logdir.run import Run as Run
-    from .logdir.store import load as load
+    from .core.errors import InputError as InputError
     from .pca.model import PCA as PCA
     from .pipeline import export as export
     from .pipeline import fit_pca as fit_pca
+    from .run.comparison import Comparison as Comparison
+    from .run.comparison import compare as compare
+    from .run.run import Run as Run
+    from .run.store import load as load
 
 _MODULES = {
     "export": "pipeline",
     "fit_pca": "pipeline",
-    "load": "logdir.store",
-    "compare": "comparison",
+    "load": "run.store",
+    "compare": "run.comparison",
     "ProjectorCallback": "callback",
-    "Run": "logdir.run",
+    "Run": "run.run",
     "PCA": "pca.model",
-    "Comparison": "comparison",
-    "InputError": "errors",
+    "Comparison": "run.comparison",
+    "InputError": "core.errors",
 }
 __all__ = list(_MODULES)
 

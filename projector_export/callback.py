@@ -5,10 +5,10 @@ from typing import Any
 
 import keras
 
-from .errors import InputError
-from .logdir.folder import safe_name
-from .logdir.run import Run
+from .core.errors import InputError
 from .pipeline import export
+from .run.folder import safe_name
+from .run.run import Run
 
 
 class ProjectorCallback(keras.callbacks.Callback):

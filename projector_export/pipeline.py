@@ -3,28 +3,30 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields, replace
-from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .analysis.result import Analysis
-from .classes import Classes, choose_class_column, fair_sample
-from .coordinates import read_coordinates
-from .errors import InputError
-from .logdir.folder import run_folder, safe_name
-from .logdir.publish import publish, require_publishable
-from .logdir.run import Run
-from .logdir.sprite import build_sprite
-from .logdir.store import load
-from .logdir.viewer import NORMALISED_COLUMNS
+from .core.classes import Classes, choose_class_column, fair_sample
+from .core.errors import InputError
+from .core.items import Items
+from .core.progress import log
+from .core.settings import Settings
+from .core.vectors import ArrayVectors
+from .outputs.projector.limits import NORMALISED_COLUMNS
 from .pca.model import PCA
-from .progress import log
-from .reduction import centring_for, components_kept, fit_dataset, require_matching_basis, start_tensorflow
-from .settings import Settings
+from .pca.reduction import centring_for, components_kept, fit_dataset, require_matching_basis, start_tensorflow
+from .run import originals
+from .run.folder import run_folder, safe_name
+from .run.publish import publish, require_publishable
+from .run.run import Run
+from .run.sprite import build_sprite
+from .run.store import as_run, save
+from .sources.coordinates import read_coordinates
 from .sources.options import ReadOptions
 from .sources.read import read_dataset, read_vectors
-from .vectors import ArrayVectors
 
 
 def export(
@@ -53,7 +55,7 @@ def export(
     if name is not None:
         require_publishable(run_folder(logdir, name))
     if basis is not None and not isinstance(basis, PCA):
-        basis = (basis if isinstance(basis, Run) else load(basis)).pca
+        basis = as_run(basis).pca
     if analysed := bool(settings.layout_names or coordinates):
         # Before TensorFlow's thread starts: two threads that load SciPy and its libraries can deadlock.
         from .analysis.analyse import Neighborhoods
@@ -87,8 +89,8 @@ def export(
     tensorflow.result()
     pca = basis or fit_dataset(dataset, centring, settings, at_least=NORMALISED_COLUMNS)
     kept = components_kept(pca, settings)
-    pca_scores, errors = (values.astype(np.float32) for values in pca.project(points, kept))
-    analysis = neighborhoods.analyse(pca_scores, given_layouts) if neighborhoods else Analysis()
+    reduced, errors = (values.astype(np.float32) for values in pca.project(points, kept))
+    analysis = neighborhoods.analyse(reduced, given_layouts) if neighborhoods else Analysis()
     del neighborhoods
 
     run = Run(
@@ -96,23 +98,32 @@ def export(
         settings=asdict(settings) | {"metric": pca.metric, "layouts": settings.layout_names, "basis": bool(basis)},
         total_rows=total_rows,
         dropped_rows=dataset.dropped_rows,
-        image_shape=dataset.image_shape,
+        items=Items.of(
+            row=rows,
+            labels={column: values[shown] for column, values in dataset.labels.items()},
+            derived={"reconstruction_error": errors, **analysis.derived},
+            layouts=analysis.layouts,
+            reduced=reduced,
+            graph=vars(analysis.graph) if analysis.graph else {},
+        ),
         pca=pca.first(kept),
-        rows=rows,
-        pca_scores=pca_scores,
-        labels={column: values[shown] for column, values in dataset.labels.items()},
+        id_column=dataset.id_column,
         class_column=class_column,
         sprite=sprite,
-        graph=analysis.graph,
-        layouts=analysis.layouts,
         scores=analysis.scores,
-        point_scores={"reconstruction_error": errors, **analysis.point_scores},
-        true_label_agreement=analysis.true_label_agreement,
+        measures=analysis.measures,
     )
-    from .logdir.checkpoint import write_events
-    from .logdir.write import write_version
+    from .outputs.projector.checkpoint import write_events
+    from .outputs.projector.write import write_projector_files
 
-    return replace(run, version=publish(path, partial(write_version, run, sprite_image), write_events))
+    def write_version(into: Path) -> str:
+        version = save(run, sprite_image, into)
+        if run.graph:
+            originals.write(points, centring, run.graph, into)
+        write_projector_files(replace(run, version=version), into)
+        return version
+
+    return replace(run, version=publish(path, write_version, write_events))
 
 
 def fit_pca(

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..classes import Classes
+from ..core.classes import Classes
+from ..core.progress import log
+from ..core.settings import Settings
+from ..core.threads import in_background
+from ..core.vectors import Array, Vectors
 from ..pca.centring import Centring
-from ..progress import log
-from ..settings import Settings
-from ..threads import in_background
-from ..vectors import Array, Vectors
 from .clusters import find_clusters
 from .graph import Graph
 from .layouts import leading_columns, title
@@ -23,8 +23,6 @@ class Neighborhoods:
 
     def __init__(self, vectors: Vectors, centring: Centring, classes: Classes | None, settings: Settings) -> None:
         log.info("Finding the neighbours of %s points", f"{vectors.shape[0]:,}")
-        if centring.unit_rows:
-            centring = Centring(centring.mean, unit_rows=True)  # Cosine ignores the features' scales.
         space, probes = probed_space(vectors, centring, min(settings.graph_width, vectors.shape[0] - 1), settings.seed)
         self.graph = find_neighbors(space, probes, settings.seed)
         del space
@@ -33,18 +31,18 @@ class Neighborhoods:
         self.settings = settings
         self.cosine = centring.unit_rows
 
-    def analyse(self, pca_scores: Array, coordinates: dict[str, Array]) -> Analysis:
+    def analyse(self, reduced: Array, coordinates: dict[str, Array]) -> Analysis:
         graph, settings = self.graph, self.settings
         if settings.layout_names:
             log.info("Computing %s", " and ".join(map(title, settings.layout_names)))
         running = {
-            name: in_background(compute_layout, name, graph, pca_scores, settings) for name in settings.layout_names
+            name: in_background(compute_layout, name, graph, reduced, settings) for name in settings.layout_names
         }
-        columns = {"cluster": find_clusters(pca_scores, graph.scored, settings.seed)}
+        columns = {"cluster": find_clusters(reduced, graph.scored, settings.seed)}
         if self.classes:
             columns["label_disagreement"], columns["neighbors_label"] = label_disagreement(graph, self.classes)
         scores = {}
-        scores["pca"], columns["fidelity_pca"] = self.scorer.score(leading_columns(pca_scores, settings.dimensions))
+        scores["pca"], columns["fidelity_pca"] = self.scorer.score(leading_columns(reduced, settings.dimensions))
         layouts = {}
         for name in [*running, *coordinates]:
             layouts[name] = running[name].result() if name in running else coordinates[name]
@@ -52,4 +50,4 @@ class Neighborhoods:
         # Between unit vectors, half the squared distance is one minus the cosine.
         stored = Graph(graph.indices, np.square(graph.distances) / 2) if self.cosine else graph
         agreement = label_agreement(graph.scored, self.classes) if self.classes else None
-        return Analysis(stored, layouts, scores, columns, agreement)
+        return Analysis(stored, layouts, scores, columns, {"true_label_agreement": agreement})

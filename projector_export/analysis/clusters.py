@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..classes import Classes
-from ..vectors import Array
+from ..core.classes import Classes
+from ..core.vectors import Array
 from .kmeans import centre_costs, kmeans_centres
 
 # Also the most clusters there can be: the viewer colours at most 50 values.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..vectors import Array
+from ..core.vectors import Array
 
 # Every score is about this many nearest neighbours.
 SCORED_NEIGHBORS = 15

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..vectors import Array
+from ..core.vectors import Array
 
 _SAMPLES_PER_CENTRE = 32
 _ITERATIONS = 5

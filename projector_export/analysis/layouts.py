@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..vectors import Array
+from ..core.vectors import Array
 
 _TITLES = {"pca": "PCA", "umap": "UMAP", "tsne": "t-SNE"}
 

@@ -2,8 +2,8 @@
 
 import manifolds_rs
 
-from ..settings import Settings
-from ..vectors import Array
+from ..core.settings import Settings
+from ..core.vectors import Array
 from .graph import Graph
 
 # The FFT's grid costs the same however few the points are; under this many, a tree is faster.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..vectors import Array, Rows
+from ..core.vectors import Array, Rows
 
 # A candidate is one integer: point, then distance, then neighbour. One sort then orders them all, and
 # breaks ties the same way on every run. The distance is a float32 without its sign and its last bit.

@@ -5,9 +5,9 @@ import openTSNE
 from openTSNE.affinity import PerplexityBasedNN
 from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
-from ..settings import Settings
-from ..threads import CORES
-from ..vectors import Array
+from ..core.settings import Settings
+from ..core.threads import CORES
+from ..core.vectors import Array
 from .graph import Graph
 
 

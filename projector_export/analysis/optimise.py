@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..settings import Settings
-from ..vectors import Array
+from ..core.settings import Settings
+from ..core.vectors import Array
 from .graph import Graph
 from .layouts import leading_columns, turned_to
 

@@ -1,9 +1,10 @@
 """What the analysis gives. It is empty for a run without layouts."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
-from ..dataset import Columns
-from ..vectors import Array
+from ..core.columns import Columns
+from ..core.vectors import Array
 from .graph import Graph
 
 
@@ -12,5 +13,5 @@ class Analysis:
     graph: Graph | None = None
     layouts: dict[str, Array] = field(default_factory=dict)
     scores: dict[str, dict[str, float]] = field(default_factory=dict)
-    point_scores: Columns = field(default_factory=dict)
-    true_label_agreement: float | None = None
+    derived: Columns = field(default_factory=dict)
+    measures: dict[str, Any] = field(default_factory=dict)

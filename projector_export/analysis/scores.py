@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..classes import Classes
-from ..vectors import Array
+from ..core.classes import Classes
+from ..core.vectors import Array
 from .graph import Graph, among
 from .space import Probes
 

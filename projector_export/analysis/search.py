@@ -11,13 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ..progress import progress_bar
-from ..threads import ordered_map
-from ..vectors import Array, Rows, rows_per_block
+from ..core.progress import progress_bar
+from ..core.threads import ordered_map
+from ..core.vectors import Array, Rows, Vectors, rows_per_block
+from ..pca.centring import Centring
 from .graph import Graph
 from .kmeans import centre_costs, kmeans_centres
 from .nearest import Nearest, candidates
-from .space import Probes, Space
+from .space import Probes, Space, probed_space
 
 EXACT_POINTS = 10_000
 # The share of the probes' true neighbours that the searched cells must hold.
@@ -38,6 +39,11 @@ class _Plan:
     pairs: int
     # Whether a tile also serves its candidates.
     mutual: bool
+
+
+def neighbor_graph(vectors: Vectors, centring: Centring, count: int, seed: int = 0) -> Graph:
+    """For a caller that wants only the graph. Its distances are Euclidean, between the centred rows."""
+    return find_neighbors(*probed_space(vectors, centring, count, seed), seed)
 
 
 def find_neighbors(space: Space, probes: Probes, seed: int) -> Graph:

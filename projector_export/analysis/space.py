@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ..core.vectors import Array, Rows, Vectors
 from ..pca.centring import Centring, require_float32_range
-from ..vectors import Array, Rows, Vectors
 
 # Up to this many points, all arithmetic is float64 and every point is a probe.
 SMALL = 2000
@@ -54,6 +54,8 @@ class Probes:
 
 
 def probed_space(vectors: Vectors, centring: Centring, neighbors: int, seed: int) -> tuple[Space, Probes]:
+    if centring.unit_rows:
+        centring = Centring(centring.mean, unit_rows=True)  # Cosine ignores the features' scales.
     size = vectors.shape[0]
     sample = np.random.default_rng(seed).permutation(size)[: max(_MIN_PROBES, SMALL**2 // size)]
     if size > SMALL:

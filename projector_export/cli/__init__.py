@@ -2,7 +2,7 @@
 
 import sys
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .parser import parse_arguments
 from .process import leave, tune_process
 

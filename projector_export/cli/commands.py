@@ -4,9 +4,9 @@ from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
 
-from ..errors import InputError
-from ..logdir.store import load
-from ..settings import Settings
+from ..core.errors import InputError
+from ..core.settings import Settings
+from ..run.store import load
 from ..sources.options import ReadOptions
 from . import report
 
@@ -38,7 +38,7 @@ def neighbors(arguments: Namespace) -> None:
 
 def compare(arguments: Namespace) -> None:
     if arguments.other:
-        from .. import comparison
+        from ..run import comparison
 
         summary = report.comparison_summary(
             comparison.compare(arguments.run, arguments.other, id_column=arguments.id_column)
@@ -52,7 +52,7 @@ def compare(arguments: Namespace) -> None:
 
 
 def plot(arguments: Namespace) -> None:
-    from ..output import plots
+    from ..outputs import plots
 
     run = load(arguments.run)
     if arguments.scree:
@@ -67,7 +67,7 @@ def plot(arguments: Namespace) -> None:
 
 
 def table(arguments: Namespace) -> None:
-    from ..output.table import write_table
+    from ..outputs.table import write_table
 
-    write_table(load(arguments.run), Path(arguments.output))
+    write_table(load(arguments.run).table(), Path(arguments.output))
     print(arguments.output)

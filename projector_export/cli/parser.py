@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from typing import Any, NoReturn
 
-from ..settings import Settings
+from ..core.settings import Settings
 from ..sources.options import ReadOptions
 
 _RUN = "a run's folder, LOGDIR/NAME"

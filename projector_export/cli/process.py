@@ -8,7 +8,17 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from ..progress import log
+from ..core.progress import log
+
+
+# TensorFlow imports the first two if it can, and Keras brings SciPy and Matplotlib. Arrow looks for pandas.
+_UNUSED = ("keras.src.optimizers", "jax", "pandas")
+
+
+class _WithoutUnused:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name in _UNUSED:
+            raise ModuleNotFoundError(f"The command does without {name}", name=name)
 
 
 def tune_process() -> None:
@@ -17,9 +27,7 @@ def tune_process() -> None:
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     # The SVD runs on the CPU, so leave the GPUs' memory to whoever is training.
     os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
-    # TensorFlow imports these if it can, and Keras brings SciPy, pandas and Matplotlib. We use neither.
-    for unused in ("keras.src.optimizers", "jax"):
-        sys.modules[unused] = None  # type: ignore[assignment]
+    sys.meta_path.insert(0, _WithoutUnused())
     # Imports make millions of objects and no garbage; arrays are freed by reference counting.
     gc.disable()
     # The thread that imports TensorFlow should hand over promptly to the one that reads.

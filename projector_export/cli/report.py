@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from ..analysis.graph import scored_count
 from ..analysis.layouts import title
-from ..logdir.folder import safe_name
-from ..logdir.metadata import display_text
-from ..logdir.run import Run
-from ..logdir.viewer import NORMALISED_COLUMNS
+from ..core.text import display_text
+from ..outputs.projector.limits import NORMALISED_COLUMNS
+from ..run.folder import safe_name
+from ..run.run import Run
 
 if TYPE_CHECKING:
-    from ..comparison import Comparison
+    from ..run.comparison import Comparison
 
 _MAX_CELL = 60
 _MEANINGS = {
@@ -34,7 +34,7 @@ def export_summary(run: Run) -> str:
     if points < run.total_rows:
         fair = f", in proportion to {run.class_column!r}" if run.class_column else ""
         lines.append(f"Showing a sample of {points:,} of the {run.total_rows:,} rows{fair}.")
-    if run.pca.feature_names:
+    if run.pca.recipe.feature_names:
         for number, features in enumerate(run.pca.first(3).top_features(3), 1):
             lines.append(f"PC{number} weighs " + ", ".join(f"{_cell(n)} {weight:+.2f}" for n, weight in features) + ".")
     if components < NORMALISED_COLUMNS:
@@ -93,10 +93,9 @@ def _scores_table(run: Run) -> str:
 
 
 def _cell(value: object) -> str:
-    text = f"{value:.5g}" if isinstance(value, float) else display_text(value)
+    text = f"{value:.5g}" if isinstance(value, float) else display_text(value, _MAX_CELL)
     # A leading space tells one token from another, and would vanish in the padding.
-    text = "␣" + text[1:] if text[0] == " " else text
-    return text if len(text) <= _MAX_CELL else text[: _MAX_CELL - 1] + "…"
+    return "␣" + text[1:] if text[0] == " " else text
 
 
 def _without_nan(value: Any) -> Any:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from tensorboard import program
 
-from ..logdir.run import Run
+from ..run.run import Run
 
 
 def serve(run: Run) -> None:

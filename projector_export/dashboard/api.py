@@ -10,10 +10,10 @@ import numpy as np
 from tensorboard.backend.http_util import Respond
 from werkzeug import Request, Response
 
-from ..errors import InputError
-from ..logdir.run import Run
-from ..logdir.store import load
-from . import columns, neighbors, rankings
+from ..core.errors import InputError
+from ..run.run import Run
+from ..run.store import load
+from . import columns, neighbors
 from .catalog import Catalog
 from .components import describe_components
 from .overview import overview
@@ -31,7 +31,7 @@ _QUESTIONS: dict[str, Callable[[Scene, Any], dict[str, Any]]] = {
     "search": lambda scene, query: columns.search(scene, query["text"]),
     "neighbors": lambda scene, query: neighbors.true_neighbors(scene, scene.point(query["row"])),
     "details": lambda scene, query: neighbors.details(scene, scene.point(query["row"])),
-    "ranking": lambda scene, query: rankings.ranking(scene, query["list"]),
+    "ranking": lambda scene, query: _ranking(scene, query["list"]),
     "components": lambda scene, query: describe_components(scene),
 }
 
@@ -93,10 +93,17 @@ class _Query(dict[str, str]):
         raise InputError(f"The request lacks {name!r}.")
 
 
+def _ranking(scene: Scene, key: str) -> dict[str, Any]:
+    if not (chosen := scene.rankings.get(key)):
+        raise InputError(f"{scene.run.path} has no list {key!r}.")
+    points, notes = chosen.rank()
+    return {"meaning": chosen.meaning, "points": points, "notes": notes}
+
+
 def _table(run: Run, chosen: bytes) -> bytes:
     """`chosen` has a byte for each point, which is 1 if it is wanted."""
-    from ..output.table import csv_bytes
+    from ..outputs.table import csv_bytes
 
     if len(chosen) != len(run.rows):
         raise InputError(f"The selection covers {len(chosen):,} points, but the run has {len(run.rows):,}.")
-    return csv_bytes(run, np.flatnonzero(np.frombuffer(chosen, np.uint8)))
+    return csv_bytes(run.table().filter(np.frombuffer(chosen, np.uint8) > 0))

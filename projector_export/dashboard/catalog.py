@@ -8,8 +8,8 @@ from typing import Any
 
 from tensorboard.context import RequestContext
 
-from ..errors import InputError
-from ..logdir import folder
+from ..core.errors import InputError
+from ..run import folder
 
 
 class Catalog:

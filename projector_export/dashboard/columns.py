@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..classes import Classes, as_classes
-from ..logdir.metadata import MISSING, display_text
-from ..logdir.run import Run
-from ..vectors import Array
+from ..core.classes import Classes, as_classes
+from ..core.text import MISSING, display_text
+from ..core.vectors import Array
+from ..run.run import Run
 from .scene import Scene
 
 _LEGEND_CLASSES = 100
@@ -30,8 +30,7 @@ def captions(scene: Scene, name: str) -> dict[str, Any]:
 
 
 def caption(value: object) -> str:
-    text = display_text(value)
-    return text if len(text) <= _CAPTION_CHARACTERS else text[: _CAPTION_CHARACTERS - 1] + "…"
+    return display_text(value, _CAPTION_CHARACTERS)
 
 
 def search(scene: Scene, text: str) -> dict[str, Any]:
@@ -56,7 +55,7 @@ def _searchable(run: Run) -> list[tuple[list[str], Array, bool]]:
 
 def _numbered_classes(run: Run, column: Array) -> Classes | None:
     """The classes of a column of numbers, unless the numbers measure something."""
-    known = [run.labels.get(run.class_column or ""), *map(run.point_scores.get, ("cluster", "neighbors_label"))]
+    known = [run.labels.get(run.class_column or ""), *map(run.derived.get, ("cluster", "neighbors_label"))]
     if any(column is other for other in known):
         return Classes.of(column)
     classes = as_classes(column)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from ..logdir.run import Run
+from ..run.run import Run
 from .columns import caption
 from .scene import Scene
 
@@ -17,10 +17,10 @@ _IMAGE_SIDE = 128
 def describe_components(scene: Scene) -> dict[str, Any]:
     run, count = scene.run, len(scene.component_columns)
     components: list[dict[str, Any]]
-    if run.image_shape:
+    if run.pca.recipe.image_shape:
         components = [{"image": _image_address(run, number)} for number in range(count)]
     else:
-        prefix = "" if run.pca.feature_names else "feature "
+        prefix = "" if run.pca.recipe.feature_names else "feature "
         components = [
             {"features": [[prefix + caption(name), weight] for name, weight in features]}
             for features in run.pca.first(count).top_features()
@@ -29,7 +29,7 @@ def describe_components(scene: Scene) -> dict[str, Any]:
 
 
 def _image_address(run: Run, number: int) -> str:
-    image = Image.fromarray(np.round(255 * run.component_image(number)).astype(np.uint8))
+    image = Image.fromarray(np.round(255 * run.pca.component_image(number)).astype(np.uint8))
     if image.mode == "L":
         image = ImageOps.colorize(image, black="#1f5fa8", mid="white", white="#c62828")
     image.thumbnail((_IMAGE_SIDE, _IMAGE_SIDE))

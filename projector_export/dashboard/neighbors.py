@@ -3,8 +3,9 @@
 from typing import Any
 
 from ..analysis.graph import scored_count
-from ..logdir.metadata import display_text
-from ..vectors import Array
+from ..core.text import display_text
+from ..core.vectors import Array
+from ..run.queries import nearest
 from .scene import Scene, Side
 
 
@@ -40,7 +41,7 @@ def _neighbor_lists(side: Side, point: int, projections: list[str], theirs: list
             {"point": int(side.page_point[p]), "row": int(side.run.rows[p]), "agrees": p in reference} for p in points
         ]
 
-    drawn = [describe(side.run.nearest(own, len(true), name)[0], true) for name in projections]
+    drawn = [describe(nearest(side.run, own, len(true), name)[0], true) for name in projections]
     return {"true": describe(true, true if theirs is None else side.own_point[theirs]), "drawn": drawn}
 
 
@@ -50,7 +51,7 @@ def _true_page_points(side: Side, point: int) -> list[int]:
 
 
 def _true_points(side: Side, own: int) -> Array:
-    return side.run.nearest(own, scored_count(len(side.run.rows)))[0]
+    return nearest(side.run, own, scored_count(len(side.run.rows)))[0]
 
 
 def _rounded(value: Any) -> str:

@@ -7,10 +7,9 @@ import numpy as np
 
 from ..analysis.graph import scored_count
 from ..analysis.layouts import leading_columns, title, turned_to
-from ..classes import as_classes
-from ..logdir.run import Run
-from ..vectors import Array
-from .rankings import available_rankings
+from ..core.classes import as_classes
+from ..core.vectors import Array
+from ..run.run import Run
 from .scene import Scene, Side
 
 
@@ -27,11 +26,10 @@ def overview(scene: Scene) -> dict[str, Any]:
         "columns": [*run.metadata, *scene.comparison_columns],
         "componentColumns": list(scene.component_columns),
         "labelColumns": [[shown, given] for given, shown in run.label_names.items()],
-        # The Projector needs a stand-in for a column of many classes; this page does not.
-        "colorColumn": run.label_names[run.class_column] if run.class_column else run.color_column,
+        "colorColumn": run.color_column,
         "captionColumn": _caption_column(run),
         "sprite": run.sprite and asdict(run.sprite),
-        "lists": [[key, ranking.title] for key, ranking in available_rankings(scene).items()],
+        "lists": [[key, ranking.title] for key, ranking in scene.rankings.items()],
         "pair": pair and {"items": len(pair.item_overlap), "overlap": pair.overlap, "neighbors": pair.neighbors},
     }
 

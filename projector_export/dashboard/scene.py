@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..dataset import Columns
-from ..errors import InputError
-from ..logdir.lookup import find_row
-from ..logdir.run import Run, free_name
-from ..vectors import Array
+from ..core.columns import Columns, free_name
+from ..core.errors import InputError
+from ..core.vectors import Array
+from ..run.queries import find_row
+from ..run.rankings import Ranking, rankings
+from ..run.run import Run
 
 if TYPE_CHECKING:
-    from ..comparison import Comparison
+    from ..run.comparison import Comparison
 
 # A PCA may keep thousands of components, and nobody reads that far.
 _LISTED_COMPONENTS = 50
@@ -30,7 +31,7 @@ class Scene:
     def of(cls, run: Run, other: Run | None, id_column: str | None) -> "Scene":
         if other is None:
             return cls(run, None)
-        from ..comparison import compare
+        from ..run.comparison import compare
 
         return cls(run, compare(run, other, id_column=id_column))
 
@@ -59,6 +60,10 @@ class Scene:
             return {}
         overlap = _spread(pair.item_overlap, pair.first_points, len(self.run.rows), np.nan)
         return {free_name("neighbors_shared", self.run.metadata): overlap}
+
+    @cached_property
+    def rankings(self) -> dict[str, Ranking]:
+        return rankings(self.run, self.comparison)
 
     def column(self, name: str) -> Array:
         columns = self.run.metadata | self.comparison_columns | self.component_columns

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..vectors import Array
+from ..core.vectors import Array
 
 
 def pack(answer: dict[str, Any]) -> bytes:

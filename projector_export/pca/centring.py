@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ..errors import InputError
-from ..vectors import Array, Vectors, unit_rows
+from ..core.errors import InputError
+from ..core.vectors import Array, Vectors, unit_rows
 
 # The viewer and the checkpoint hold float32, which ends near 3e38.
 MAX_MAGNITUDE = 1e30

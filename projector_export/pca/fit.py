@@ -3,8 +3,8 @@
 import numpy as np
 import tensorflow as tf
 
-from ..errors import InputError
-from ..vectors import Array, Vectors
+from ..core.errors import InputError
+from ..core.vectors import Array, Vectors
 from .centring import Centring, require_float32_range
 from .linalg import Tensor, on_cpu, orthonormal
 from .matrix import ColumnBlocks, Deflated, Matrix, RowBlocks

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import tensorflow as tf
 
-from ..vectors import Array
+from ..core.vectors import Array
 
 Tensor: TypeAlias = tf.Tensor
 

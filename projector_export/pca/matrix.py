@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from ..threads import ordered_map
-from ..vectors import BLOCK_WORKERS, Array, Vectors, rows_per_block, unit_rows
+from ..core.threads import ordered_map
+from ..core.vectors import BLOCK_WORKERS, Array, Vectors, rows_per_block, unit_rows
 from .centring import Centring
 from .linalg import Tensor, borrowed, on_cpu
 

@@ -1,12 +1,13 @@
 """A fitted PCA. Using one needs no TensorFlow."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..vectors import Array, Vectors
+from ..core.errors import InputError
+from ..core.recipe import Recipe
+from ..core.vectors import Array, Vectors
 from .centring import Centring, require_float32_range
 
 
@@ -23,7 +24,7 @@ class PCA:
     metric: str = "euclidean"
     # Each feature's standard deviation, if the features were standardised.
     scale: Array | None = None
-    feature_names: list[str] | None = None
+    recipe: Recipe = field(default_factory=Recipe)
 
     def __repr__(self) -> str:
         kept = self.explained_variance_ratio.sum()
@@ -86,11 +87,19 @@ class PCA:
 
     def top_features(self, count: int = 5) -> list[list[tuple[str, float]]]:
         """For each component, the features that weigh most in it, as (name, weight)."""
-        names = self.feature_names
+        names = self.recipe.feature_names
         return [
             [(names[i] if names else str(i), float(weights[i])) for i in np.argsort(-np.abs(weights))[:count]]
             for weights in self.components
         ]
+
+    def component_image(self, number: int) -> Array:
+        """A component of images, as (height, width) or (height, width, 3). 0.5 is no weight."""
+        weights = self.components[number].reshape(self.recipe.image_shape or (1, -1))
+        if weights.ndim == 3:
+            weights = weights if weights.shape[2] <= 4 else np.moveaxis(weights, 0, 2)
+            weights = weights[..., :3] if weights.shape[2] >= 3 else weights[..., 0]
+        return 0.5 + weights / (2 * np.abs(weights).max() or 1)
 
     def first(self, count: int) -> "PCA":
         return replace(self, components=self.components[:count], singular_values=self.singular_values[:count])

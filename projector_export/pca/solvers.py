@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 import tensorflow as tf
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .krylov import Precision, top_eigenpairs
 from .linalg import Tensor, eigh_descending
 from .matrix import Matrix

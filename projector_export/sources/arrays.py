@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Dataset
-from ..errors import InputError
-from ..vectors import Array, ArrayVectors, Vectors
+from ..core.dataset import Dataset
+from ..core.errors import InputError
+from ..core.messages import empty_error
+from ..core.recipe import Recipe
+from ..core.vectors import Array, ArrayVectors, Vectors
 from .images.arrays import ArrayThumbnails, is_image_shape
 from .limits import MAX_FEATURES, require_loadable
-from .messages import empty_error
 
 
 def library_of(value: Any) -> str:
@@ -67,4 +68,5 @@ def array_dataset(array: Array, origin: object = "the array") -> Dataset:
         vectors = ArrayVectors(array, divisor=divisor)
     if not is_images:
         return Dataset(vectors)
-    return Dataset(vectors, thumbnails=ArrayThumbnails(array), image_shape=tuple(array.shape[1:]))
+    recipe = Recipe(image_shape=tuple(array.shape[1:]), divisor=divisor)
+    return Dataset(vectors, thumbnails=ArrayThumbnails(array), recipe=recipe)

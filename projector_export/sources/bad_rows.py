@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..dataset import Dataset, Thumbnails
-from ..errors import InputError
-from ..progress import log
-from ..vectors import Rows
+from ..core.dataset import Dataset, Thumbnails
+from ..core.errors import InputError
+from ..core.messages import listed
+from ..core.progress import log
+from ..core.vectors import Rows
 from .columns import label_column
 from .images.files import FileThumbnails
 from .images.folder import ImageFolder
-from .messages import listed
 
 
 def without_bad_rows(dataset: Dataset) -> Dataset:

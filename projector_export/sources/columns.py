@@ -8,16 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Columns
-from ..errors import InputError
-from ..vectors import Array
+from ..core.columns import Columns, from_arrow, objects, row_count
+from ..core.errors import InputError
+from ..core.vectors import Array
 from .arrays import library_of, to_numpy
 from .limits import FREE_EXPANSION_BYTES, MAX_EXPANSION
 
 # What the browser's numbers hold exactly.
 EXACT_DIGITS = 15
 _PLAIN_INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{EXACT_DIGITS - 1}}}")
-_SAMPLE_ROWS = 1000
 _NUMPY_TYPES = {bool: np.bool_, int: np.int64, float: np.float64}
 
 
@@ -34,10 +33,6 @@ def label_column(values: Any) -> Array:
     if array.ndim == 1 and array.dtype.kind in "buif":
         return array.astype(array.dtype.newbyteorder("="))
     return _from_items((array.astype(str) if array.dtype.kind in "mM" else array).tolist())
-
-
-def objects(items: Sequence[Any]) -> Array:
-    return np.fromiter(items, object, len(items))
 
 
 def _from_items(items: Iterable[Any]) -> Array:
@@ -66,20 +61,12 @@ def _cell(item: Any) -> Any:
 def _from_arrow(values: Any) -> Array:
     import pyarrow as pa
 
-    values = pa.chunked_array(values.chunks if hasattr(values, "chunks") else [values], values.type)
     kind = values.type
-    if len(values) and not values.null_count and (pa.types.is_integer(kind) or pa.types.is_floating(kind)):
-        # Arrow's own conversion would import pandas.
-        return np.concatenate([np.from_dlpack(chunk) for chunk in values.chunks if len(chunk)])
-    if pa.types.is_timestamp(kind):
-        values = values.cast(pa.string())
-    if kind not in (pa.string(), pa.large_string()):
-        return _from_items(values.to_pylist())
-    if len(values[:_SAMPLE_ROWS].unique()) >= len(values[:_SAMPLE_ROWS]) / 2:
-        return objects(values.to_pylist())
-    # One Python string for each class, not for each row.
-    coded = values.cast(pa.large_string()).combine_chunks().dictionary_encode(null_encoding="encode")
-    return objects(coded.dictionary.to_pylist())[np.from_dlpack(coded.indices).astype(np.intp)]
+    if pa.types.is_timestamp(kind) or kind in (pa.string(), pa.large_string()):
+        return from_arrow(values.cast(pa.large_string()))
+    if not values.null_count and (pa.types.is_integer(kind) or pa.types.is_floating(kind)):
+        return from_arrow(values)
+    return _from_items(values.to_pylist())
 
 
 def numbers_if_exact(texts: Array, decimal_mark: str = ".") -> Array:
@@ -160,7 +147,3 @@ def joined_columns(parts: Sequence[Columns]) -> Columns:
             pieces = [(p.astype(str) if has_text and p.dtype != object else p).astype(object) for p in pieces]
         joined[name] = np.concatenate(pieces)
     return joined
-
-
-def row_count(columns: Columns) -> int:
-    return len(next(iter(columns.values()), ()))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..vectors import Array, ArrayVectors, Rows, Vectors
+from ..core.vectors import Array, ArrayVectors, Rows, Vectors
 
 T = TypeVar("T")
 

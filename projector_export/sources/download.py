@@ -4,8 +4,8 @@ import hashlib
 import tempfile
 from pathlib import Path
 
-from ..errors import InputError
-from ..progress import log, progress_bar
+from ..core.errors import InputError
+from ..core.progress import log, progress_bar
 
 TIMEOUT_SECONDS = 30
 # Ten times the largest file that we fetch, so that a server cannot fill the memory.

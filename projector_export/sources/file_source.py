@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..dataset import Dataset
+from ..core.dataset import Dataset
 from . import weights
 from .arrays import array_dataset
 from .files import Content, suffix, utf8_bytes

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .limits import require_loadable
 
 Content = bytes | mmap.mmap

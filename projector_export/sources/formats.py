@@ -4,11 +4,11 @@ import re
 from enum import Enum, auto
 from pathlib import Path
 
-from ..errors import InputError
-from ..vectors import Array
+from ..core.errors import InputError
+from ..core.messages import pickle_error
+from ..core.vectors import Array
 from .files import first_bytes, suffix
 from .idx import is_idx, read_idx
-from .messages import pickle_error
 from .numpy_files import read_npy
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..vectors import Array
+from ..core.messages import cut_short_error
+from ..core.vectors import Array
 from .files import all_bytes, reading
-from .messages import cut_short_error
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..dataset import Columns
-from ..errors import InputError
-from ..progress import log
-from ..vectors import Array
-from .messages import excerpt
+from ..core.columns import Columns
+from ..core.errors import InputError
+from ..core.messages import excerpt
+from ..core.progress import log
+from ..core.vectors import Array
 from .tables.names import is_id_name
 
 # Word vectors and vocabularies call their words `label`.

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
-from ..progress import log
-from ..vectors import Array, Rows
+from ..core.errors import InputError
+from ..core.messages import count_error, excerpt
+from ..core.progress import log
+from ..core.vectors import Array, Rows
 from .files import suffix
-from .messages import count_error, excerpt
 from .tables.cells import is_number
-from .tables.layout import is_header
+from .tables.dialect import is_header
 from .tables.names import is_usual_name
 
 HEAD_ROWS = 10_000

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..dataset import Columns
-from ..errors import InputError
-from .columns import distinct_names, label_column, named_columns, numbers_if_exact, objects
+from ..core.columns import Columns, objects
+from ..core.errors import InputError
+from .columns import distinct_names, label_column, named_columns, numbers_if_exact
 from .files import Content, reading, split_lines, suffix, utf8_bytes
 from .label_rows import HEAD_ROWS, LabelRows
 from .request import Request
 from .tables.cells import is_number
-from .tables.layout import decimal_mark, find_layout
+from .tables.dialect import decimal_mark, find_dialect
 from .vocabulary import is_vocabulary_file
 
 
@@ -47,15 +47,15 @@ def _list_labels(lines: list[str], path: Path, rows: int | None, request: Reques
 def _table_labels(content: Content, path: Path, rows: int | None, request: Request) -> Columns:
     from .tables.delimited import empty_rows, parse_rows, ragged_fault, text_column
 
-    layout = find_layout(content, "\t;|," if suffix(path) == ".csv" else "\t", path)
-    top = layout.first_full_row() if layout.width > 1 else 0
-    above = [row for _, row in layout.head[:top]]
+    dialect = find_dialect(content, "\t;|," if suffix(path) == ".csv" else "\t", path)
+    top = dialect.first_full_row() if dialect.width > 1 else 0
+    above = [row for _, row in dialect.head[:top]]
     # Sparse rows of full width may be labels, so the count decides about them.
-    first = next((i for i in range(top) if all(len(row) == layout.width for row in above[i:])), top)
-    table, ragged = parse_rows(content, layout, first, distinct_names([None] * layout.width), path)
+    first = next((i for i in range(top) if all(len(row) == dialect.width for row in above[i:])), top)
+    table, ragged = parse_rows(content, dialect, first, distinct_names([None] * dialect.width), path)
     header = request.labels_header
     # R's header leaves out the column of row names.
-    has_short_header = top == first and 0 in ragged and not any(map(is_number, layout.names_at(top)))
+    has_short_header = top == first and 0 in ragged and not any(map(is_number, dialect.names_at(top)))
     if has_short_header:
         header = True
         del ragged[0]
@@ -67,13 +67,13 @@ def _table_labels(content: Content, path: Path, rows: int | None, request: Reque
     if has_short_header:
         empty[0] = False
     # A writer that quotes a blank label, as pandas does, leaves no stray empty lines.
-    if layout.width == 1 and content.find(b'\n""') >= 0:
+    if dialect.width == 1 and content.find(b'\n""') >= 0:
         empty[:] = False
     names, kept = LabelRows(head, empty, path, rows).split(header, top - first)
     is_one_run = len(kept) and kept[-1] - kept[0] + 1 == len(kept)
     table = table.slice(kept[0], len(kept)) if is_one_run else table.take(kept)
-    mark = decimal_mark(layout.rows_from(top), ";", path) if layout.separator == ";" else "."
+    mark = decimal_mark(dialect.rows_from(top), ";", path) if dialect.separator == ";" else "."
     columns = [text_column(column, mark) for column in table.columns]
-    labels = named_columns(columns, layout.names_at(top) if has_short_header else names)
+    labels = named_columns(columns, dialect.names_at(top) if has_short_header else names)
     # A separator at the end of each line makes a column with no name and no values.
     return {name: column for name, column in labels.items() if not name.startswith("column_") or (column != "").any()}

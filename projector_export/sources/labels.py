@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Columns
-from ..errors import InputError
+from ..core.columns import Columns, row_count
+from ..core.errors import InputError
+from ..core.messages import count_error, listed
 from .arrays import library_of, to_numpy
-from .columns import joined_columns, label_column, named_columns, row_count
+from .columns import joined_columns, label_column, named_columns
 from .files import files_matching, reading, utf8_bytes
 from .formats import Format, format_of, read_array
 from .limits import MAX_TABLE_COLUMNS
-from .messages import count_error, listed
 from .numpy_files import npz_arrays
 from .request import Request
 from .tables.in_memory import columns_of

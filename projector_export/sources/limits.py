@@ -1,6 +1,6 @@
 """The sizes past which an input is refused. Each is checked before the memory is spent."""
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 GB = 1 << 30
 

@@ -4,10 +4,10 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from ..dataset import Dataset
-from ..vectors import Array
+from ..core.columns import objects
+from ..core.dataset import Dataset
+from ..core.vectors import Array
 from .arrays import array_dataset
-from .columns import objects
 from .download import fetch
 from .idx import read_idx
 from .numpy_files import npz_arrays

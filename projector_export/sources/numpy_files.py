@@ -11,14 +11,14 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from ..dataset import Dataset
-from ..progress import log
-from ..vectors import Array
+from ..core.dataset import Dataset
+from ..core.messages import cut_short_error, pickle_error
+from ..core.progress import log
+from ..core.vectors import Array
 from .arrays import array_dataset
 from .columns import label_column
 from .files import reading
 from .limits import require_loadable
-from .messages import cut_short_error, pickle_error
 from .request import Request
 from .stored import Stored, choose_matrix
 

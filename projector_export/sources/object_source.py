@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Dataset
-from ..errors import InputError
-from ..vectors import Array
+from ..core.dataset import Dataset
+from ..core.errors import InputError
+from ..core.vectors import Array
 from .arrays import array_dataset, is_dask_array, library_of, to_numpy
 from .request import Request
 from .tables.in_memory import columns_of

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..errors import InputError
-from ..options import option
+from ..core.errors import InputError
+from ..core.options import option
 
 
 def yes_or_no(text: str) -> bool:

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ..dataset import Dataset
-from ..errors import InputError
+from ..core.dataset import Dataset
+from ..core.errors import InputError
 from . import weights
 from .file_source import read_file
 from .files import files_in, files_matching, reading, stem, suffix

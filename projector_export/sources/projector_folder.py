@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Columns, Dataset
-from ..errors import InputError
-from ..progress import log
+from ..core.columns import Columns, objects
+from ..core.dataset import Dataset
+from ..core.errors import InputError
+from ..core.messages import count_error
+from ..core.progress import log
 from . import weights
 from .arrays import array_dataset
-from .columns import named_columns, numbers_if_exact, objects
+from .columns import named_columns, numbers_if_exact
 from .files import all_bytes, reading, text_lines, utf8_bytes
 from .images.arrays import ArrayThumbnails
 from .images.files import decode
-from .messages import count_error
 from .request import Request
 from .stored import choose
 
@@ -85,7 +86,8 @@ def _tensor(root: Path, entry: Any, request: Request) -> Dataset:
     from .tables.delimited import read_delimited
 
     as_written = replace(request, header=False, vector_columns="*", label_columns=None, quiet=True)
-    return replace(read_delimited(utf8_bytes(path), path, as_written), feature_names=None)
+    dataset = read_delimited(utf8_bytes(path), path, as_written)
+    return replace(dataset, recipe=replace(dataset.recipe, feature_names=None))
 
 
 def _metadata(path: Path, rows: int) -> Columns:

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Columns, Dataset
-from ..errors import InputError
+from ..core.columns import Columns
+from ..core.dataset import Dataset
+from ..core.errors import InputError
 from .bad_rows import without_bad_rows
 from .images.folder import ImageFolder
 from .images.given import read_images

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..errors import InputError
-from ..progress import log
+from ..core.errors import InputError
+from ..core.progress import log
 from .options import ReadOptions
 
 

@@ -9,16 +9,16 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from ..dataset import Columns, Dataset
-from ..errors import InputError
-from ..vectors import Array, Rows
+from ..core.columns import Columns
+from ..core.dataset import Dataset
+from ..core.errors import InputError
+from ..core.messages import EmptySourceError, empty_error, listed
+from ..core.vectors import Array, Rows, StreamedVectors, stacked
 from .columns import joined_columns, numbers_if_exact
 from .file_source import read_file
 from .files import suffix
 from .limits import KEPT_BYTES
-from .messages import EmptySourceError, empty_error, listed
 from .request import Request
-from .stacked import StreamedVectors, stacked
 
 
 def read_shards(paths: list[Path], origin: Path, request: Request) -> Dataset:
@@ -44,7 +44,7 @@ def read_shards(paths: list[Path], origin: Path, request: Request) -> Dataset:
         if first is None:
             first = shard
             # Guessing again could give a column different roles in different shards.
-            request = replace(request, quiet=True, vector_columns=first.feature_names or request.vector_columns)
+            request = replace(request, quiet=True, vector_columns=first.recipe.feature_names or request.vector_columns)
         counts[path] = shard.vectors.shape[0]
         _require_same_shape(shard, path, first, next(iter(counts)))
         labels.append(shard.labels | _partition_labels(path, counts[path]))
@@ -70,7 +70,7 @@ def read_shards(paths: list[Path], origin: Path, request: Request) -> Dataset:
 
 
 def _require_same_shape(shard: Dataset, path: Path, first: Dataset, first_path: Path) -> None:
-    shape, expected = (part.image_shape or part.vectors.shape[1:] for part in (shard, first))
+    shape, expected = (part.recipe.image_shape or part.vectors.shape[1:] for part in (shard, first))
     if shape != expected:
         raise InputError(
             f"The rows of {path} have shape {shape}, but those of {first_path} have {expected}. "

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..vectors import Array
-from .messages import listed
+from ..core.errors import InputError
+from ..core.messages import listed
+from ..core.vectors import Array
 from .request import Request
 
 _MOST_LISTED = 20

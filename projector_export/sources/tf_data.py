@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Dataset
-from ..errors import InputError
-from ..vectors import Array
+from ..core.dataset import Dataset
+from ..core.errors import InputError
+from ..core.vectors import Array
 from .arrays import array_dataset, to_numpy
 from .labels import object_labels
 from .limits import require_loadable

@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ..dataset import Columns
-from ..progress import log
-from .columns import objects
+from ..core.columns import Columns, objects
+from ..core.messages import count_error
+from ..core.progress import log
 from .files import reading
-from .messages import count_error
 
 # Models round their tables up for speed, by a few percent at most.
 _PADDING_MULTIPLE = 4

@@ -12,14 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from ..dataset import Dataset
-from ..vectors import Array, ArrayVectors
+from ..core.dataset import Dataset
+from ..core.messages import cut_short_error
+from ..core.vectors import Array, ArrayVectors, StreamedVectors
 from .arrays import array_dataset, require_matrix, to_numpy
 from .files import reading
 from .limits import MAX_HEADER_BYTES, require_loadable
-from .messages import cut_short_error
 from .request import Request
-from .stacked import StreamedVectors
 from .stored import Stored, choose_matrix
 
 _TOKEN_TABLE = re.compile(r"wte|embed_|_embed|embedding[/._]|/embeddings|^shared\.|lm_head", re.IGNORECASE)

@@ -8,17 +8,16 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..dataset import Dataset
-from ..errors import InputError
-from ..threads import ordered_map
-from ..vectors import Array, ArrayVectors, Vectors
+from ..core.columns import objects
+from ..core.dataset import Dataset
+from ..core.errors import InputError
+from ..core.messages import cut_short_error, excerpt
+from ..core.threads import ordered_map
+from ..core.vectors import Array, ArrayVectors, Vectors, stacked
 from .arrays import require_matrix
-from .columns import objects
 from .files import Content, reading, suffix
 from .limits import MAX_TABLE_COLUMNS, require_loadable
-from .messages import cut_short_error, excerpt
 from .request import Request
-from .stacked import stacked
 
 _HEADER = re.compile(rb"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t\r]*[\r\n]")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
@@ -58,7 +57,7 @@ def read_word_vectors(content: Content, path: Path, request: Request) -> Dataset
     require_matrix(vectors.shape, np.dtype(np.float32), path)
     # The original word2vec cuts long words at a byte, even in the middle of a character.
     labels = [word.decode(errors="backslashreplace") for word in words]
-    return Dataset(vectors, labels={"label": objects(labels)}, metric="cosine")
+    return Dataset(vectors, labels={"label": objects(labels)}, metric="cosine", id_column="label")
 
 
 def _is_number(field: bytes) -> bool:

@@ -53,7 +53,7 @@ print(min(times))
 """
 OUR_IMPORTS = """
 import h5py, ml_dtypes, pandas, pyarrow.compute, pyarrow.csv, pyarrow.json, pyarrow.parquet
-from projector_export.logdir.sprite import build_sprite
+from projector_export.run.sprite import build_sprite
 from projector_export.sources.read import ReadOptions, read_dataset
 """
 OUR_READ = "for block in read_dataset(path, options=ReadOptions()).vectors.blocks(): block.copy()"

@@ -42,7 +42,7 @@ def logdir(tmp_path_factory, digit_images):
     export(vectors[: len(HOSTILE)], labels=labels, coordinates=solid, layouts="none", logdir=logdir, name="hostile")
 
     shutil.copytree(logdir / "bare", logdir / "damaged")
-    (points,) = (logdir / "damaged").glob("data-*/points.npz")
+    (points,) = (logdir / "damaged").glob("data-*/items.arrow")
     points.write_bytes(points.read_bytes()[:500])
     return logdir
 

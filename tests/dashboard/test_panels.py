@@ -66,7 +66,7 @@ def test_the_list_of_likely_mislabelled_starts_with_the_planted_ones(tab, words)
     rows = listed(tab.open("words"), "Likely mislabelled")
     assert sorted(rows[:3]) == MISLABELLED
     first = tab.items("Results").first
-    expect(first).to_contain_text(f"neighbours say {words.point_scores['neighbors_label'][rows[0]]}")
+    expect(first).to_contain_text(f"neighbours say {words.derived['neighbors_label'][rows[0]]}")
     first.click()
     tab.inspected(rows[0])
 
@@ -74,16 +74,14 @@ def test_the_list_of_likely_mislabelled_starts_with_the_planted_ones(tab, words)
 @pytest.mark.parametrize("name", ["Outliers: far from others", "Outliers: missed by the PCA"])
 def test_the_lists_of_outliers_start_with_the_planted_one(tab, words, name):
     rows = listed(tab.open("words"), name)
-    measure = (
-        words.point_scores["reconstruction_error"] if "PCA" in name else words.graph.distances[:, :15].mean(axis=1)
-    )
+    measure = words.derived["reconstruction_error"] if "PCA" in name else words.graph.distances[:, :15].mean(axis=1)
     assert rows[0] == OUTLIER
     assert rows == np.argsort(-measure)[:100].tolist()
 
 
 def test_the_list_of_worst_placed_follows_fidelity(tab, pictures):
     points = np.searchsorted(pictures.rows, listed(tab.open("pictures"), "Worst placed in UMAP"))
-    fidelity = pictures.point_scores["fidelity_umap"]
+    fidelity = pictures.derived["fidelity_umap"]
     np.testing.assert_array_equal(fidelity[points], np.sort(fidelity)[:100])
 
 

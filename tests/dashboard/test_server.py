@@ -7,7 +7,6 @@ import sys
 from urllib.error import HTTPError
 
 import harness
-import numpy as np
 import pytest
 
 from dashboard.compare_tab import TAB
@@ -114,9 +113,8 @@ def test_a_bad_question_names_its_cause(server, words, question, query, cause):
 
 def test_files_that_contradict_each_other_fail_only_their_own_run(server, pictures, copy_run):
     folder = copy_run("contradictory")
-    with np.load(folder / pictures.version / "points.npz") as archive:
-        arrays = dict(archive)
-    np.savez(folder / pictures.version / "points.npz", **arrays | {"layouts_0": np.empty((0, 2))})
+    manifest = folder / pictures.version / "manifest.json"
+    manifest.write_text(manifest.read_text().replace('"class_column": "digit"', '"class_column": "absent"'))
     assert load(folder)
     code, message = refusal(server, "run/overview", run="contradictory", version=pictures.version)
     assert code == 500
@@ -132,7 +130,7 @@ from werkzeug.test import Client
 from projector_export.dashboard.plugin import ComparePlugin
 
 apps = ComparePlugin(TBContext(logdir=sys.argv[1])).get_plugin_apps()
-assert not {"scipy", "pyarrow", "PIL", "projector_export.logdir.run"} & set(sys.modules)
+assert not {"scipy", "pyarrow", "PIL", "projector_export.run.run"} & set(sys.modules)
 
 from projector_export import load
 

@@ -104,7 +104,7 @@ def test_colouring_by_a_class_and_by_a_measurement(tab, words):
     # A dot lets a little of the white ground through.
     entries = {name: (count, 0.85 * color + 0.15 * 255) for name, (count, color) in tab.legend().items()}
     ranges = nearest_entries(view.colors_at(view.pixels()), entries)
-    by_error = ranges[np.argsort(words.point_scores["reconstruction_error"])]
+    by_error = ranges[np.argsort(words.derived["reconstruction_error"])]
     assert by_error.tolist() == [name for name, (count, _) in entries.items() for _ in range(count)]
 
 

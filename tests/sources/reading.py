@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from projector_export.errors import InputError
+from projector_export.core.errors import InputError
 from projector_export.sources.options import ReadOptions
 from projector_export.sources.read import read_dataset
 

@@ -84,7 +84,7 @@ def test_separate_labels_cannot_follow_a_shuffle():
 def test_tf_datasets_of_images_and_dicts():
     import tensorflow as tf
 
-    assert read(tf.data.Dataset.from_tensor_slices(DIGITS)).image_shape == (6, 6)
+    assert read(tf.data.Dataset.from_tensor_slices(DIGITS)).recipe.image_shape == (6, 6)
     source = tf.data.Dataset.from_tensor_slices({"image": DIGITS, "name": WORDS})
     assert labels_of(read(source)) == {"name": WORDS}
     assert ".take(" in refusal(source.repeat())

@@ -21,7 +21,7 @@ import pytest
 from safetensors.numpy import save_file
 from sources.reading import WORDS, X, idx_bytes, matrix, pictures, read, write, write_grey
 
-from projector_export.errors import InputError
+from projector_export.core.errors import InputError
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "60"))
 SPLICES = [b"\n", b"\r", b",", b";", b"\t", b" ", b'"', b"[", b"]", b"{}", b"null", b"-", b"\0", b"\xff", b"9" * 30]
@@ -110,7 +110,7 @@ def npy_header(shape):
 CAPPED_READER = """
 import json, resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (3 << 29, 3 << 29))
-from projector_export.errors import InputError
+from projector_export.core.errors import InputError
 from projector_export.sources.read import ReadOptions, read_dataset
 for path in sys.argv[1:]:
     try:

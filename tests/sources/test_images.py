@@ -140,7 +140,7 @@ def test_a_folder_as_the_source(tmp_path):
     dataset = read(tmp_path)
     assert np.allclose(matrix(dataset), PHOTOS[:3].reshape(3, -1) / 255)
     assert labels_of(dataset) == {"label": ["cat", "cat", "dog"], "file": names}
-    assert dataset.image_shape == (10, 10, 3)
+    assert dataset.recipe.image_shape == (10, 10, 3)
     assert labels_of(read(tmp_path, tmp_path / "labels.csv"))["age"] == [1, 2, 3]
     assert "goes with which label" in refusal(tmp_path, ["a", "b", "c"])
 

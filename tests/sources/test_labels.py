@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sources.reading import WORDS, X, labels_of, read, refusal, write
 
-from projector_export.errors import InputError
+from projector_export.core.errors import InputError
 
 AWKWARD = ["007", "", " ", "a\tb", "a\nb", '"', "12345678901234567890", "NA", "1e3", "😀", "a,b", "x\u2028y"]
 

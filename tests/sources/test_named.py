@@ -52,7 +52,7 @@ def test_the_bundled_digits_match_their_labels():
     dataset = read("mnist-5k")
     values, digits = matrix(dataset), dataset.labels["label"]
     assert np.bincount(digits).tolist() == [500] * 10
-    assert (values.min(), values.max(), dataset.image_shape) == (0, 1, (28, 28))
+    assert (values.min(), values.max(), dataset.recipe.image_shape) == (0, 1, (28, 28))
     means = np.array([values[digits == digit].mean(axis=0) for digit in range(10)])
     nearest = np.argmax(values @ means.T - (means**2).sum(axis=1) / 2, axis=1)
     assert np.mean(nearest == digits) > 0.75

@@ -46,7 +46,7 @@ def assert_is_the_table(dataset):
 def test_formats(tmp_path, frame, kind):
     dataset = read(saved(frame, tmp_path, kind))
     assert_is_the_table(dataset)
-    assert dataset.feature_names == (DIMS if frame is WIDE else None)
+    assert dataset.recipe.feature_names == (DIMS if frame is WIDE else None)
 
 
 @pytest.mark.parametrize("frame", [WIDE, LISTS], ids=["wide", "lists"])
@@ -160,7 +160,7 @@ def test_names_that_look_like_features_and_are_not():
     for extra in ({"umap1": X[:, 0], "umap2": X[:, 1]}, {"V21": np.arange(12) % 3}):
         assert np.array_equal(matrix(read(pd.DataFrame(values).add_prefix("V").assign(**extra))), values)
     frame = pd.DataFrame({"humid": X[:, 0], "docid": np.arange(12) * 7 % 12, "wind": X[:, 1]})
-    assert read(frame).feature_names == ["humid", "wind"]
+    assert read(frame).recipe.feature_names == ["humid", "wind"]
     assert np.array_equal(matrix(read(pd.DataFrame(X).add_prefix("class_"))), X)
 
 
@@ -263,14 +263,14 @@ def test_parquet_with_many_columns(tmp_path, monkeypatch, kept_bytes):
 
 
 def test_row_groups_of_several_blocks_keep_their_order_and_row_numbers(tmp_path, monkeypatch):
-    monkeypatch.setattr("projector_export.vectors.BLOCK_VALUES", 2 * len(DIMS))
+    monkeypatch.setattr("projector_export.core.vectors.BLOCK_VALUES", 2 * len(DIMS))
     assert_is_the_table(read(saved(WIDE, tmp_path, "parquet")))
     spoilt = WIDE.assign(dim0=[*"123456789", "oops", "1", "2"])
     assert refusal(saved(spoilt, tmp_path, "parquet"), vector_columns="dim*").startswith("Row 9 of")
 
 
 def test_a_damaged_later_row_group_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr("projector_export.vectors.BLOCK_VALUES", 2 * len(DIMS))
+    monkeypatch.setattr("projector_export.core.vectors.BLOCK_VALUES", 2 * len(DIMS))
     path = tmp_path / "x.parquet"
     pd.DataFrame(np.tile(X, (50, 1)), columns=DIMS).to_parquet(path, row_group_size=300)
     content = bytearray(path.read_bytes())
@@ -289,7 +289,7 @@ def test_parquet_lists_are_read_without_importing_pandas(tmp_path):
 
 def test_one_large_row_group_is_never_held_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(parquet, "KEPT_BYTES", 0)
-    monkeypatch.setattr("projector_export.vectors.BLOCK_VALUES", 1 << 15)
+    monkeypatch.setattr("projector_export.core.vectors.BLOCK_VALUES", 1 << 15)
     values = np.random.default_rng(0).random((100_000, 128), np.float32)
     table = pa.table({"v": pa.FixedSizeListArray.from_arrays(values.ravel(), 128)})
     pq.write_table(table, tmp_path / "x.parquet", row_group_size=len(values))

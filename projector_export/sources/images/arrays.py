@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...threads import ordered_map
-from ...vectors import Array, Rows, rows_per_block
+from ...core.errors import InputError
+from ...core.threads import ordered_map
+from ...core.vectors import Array, Rows, rows_per_block
 
 _CHANNEL_COUNTS = (1, 3, 4)
 # Black and white in the usual encodings.

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...progress import log, progress_bar
-from ...threads import ordered_map
-from ...vectors import Array, Rows
+from ...core.errors import InputError
+from ...core.progress import log, progress_bar
+from ...core.threads import ordered_map
+from ...core.vectors import Array, Rows
 from ..files import reading
 from ..limits import MAX_IMAGE_PIXELS
 from .arrays import channel_extremes, fitted_size, letterboxed, to_bytes, value_range

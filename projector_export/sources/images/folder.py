@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ...dataset import Dataset
-from ...errors import InputError
-from ...vectors import ArrayVectors, Rows
-from ..columns import numbers_if_exact, objects
+from ...core.columns import objects
+from ...core.dataset import Dataset
+from ...core.errors import InputError
+from ...core.recipe import Recipe
+from ...core.vectors import ArrayVectors, Rows
+from ..columns import numbers_if_exact
 from ..files import common_depth
 from ..limits import KEPT_BYTES, require_loadable
 from ..request import Request
@@ -58,7 +60,8 @@ def read_image_folder(files: list[Path], origin: Path, request: Request) -> Imag
         ArrayVectors(pixels, divisor=255),
         labels=_labels(files),
         thumbnails=ArrayThumbnails(pixels) if is_uniform and min(pixels.shape[1:3]) > 1 else FileThumbnails(files),
-        image_shape=pixels.shape[1:3] if pixels.shape[3] == 1 else pixels.shape[1:],
+        recipe=Recipe(image_shape=pixels.shape[1:3] if pixels.shape[3] == 1 else pixels.shape[1:], divisor=255),
+        id_column="file",
         files=files,
         unreadable=unreadable,
     )

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ...dataset import Columns
-from ...errors import InputError
-from ...vectors import Array
+from ...core.columns import Columns
+from ...core.errors import InputError
+from ...core.messages import count_error, listed
+from ...core.vectors import Array
 from ..arrays import is_dask_array, to_numpy
 from ..files import files_in, files_matching, reading, suffix, text_lines
 from ..formats import Format, format_of, read_array
-from ..messages import count_error, listed
 from ..numpy_files import npz_arrays
 from .arrays import ArrayThumbnails, is_image_shape
 from .files import SUFFIXES, FileThumbnails

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ...dataset import Columns
-from ...errors import InputError
-from ...progress import log
+from ...core.columns import Columns
+from ...core.errors import InputError
+from ...core.messages import count_error, excerpt, listed
+from ...core.progress import log
 from ..files import common_depth
-from ..messages import count_error, excerpt, listed
 from .files import SUFFIXES
 
 # For a name that fits several files.

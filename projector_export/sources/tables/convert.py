@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ...dataset import Columns, Dataset
-from ...threads import ordered_map
-from ...vectors import Array, Vectors, rows_per_block
+from ...core.columns import Columns
+from ...core.dataset import Dataset
+from ...core.threads import ordered_map
+from ...core.vectors import Array, Vectors, rows_per_block, stacked
 from ..arrays import array_dataset, require_matrix
 from ..files import reading
 from ..request import Request
-from ..stacked import stacked
 from .numbers import Fault, column_matrix, list_matrix
 from .roles import Roles
 
@@ -55,7 +55,9 @@ def table_vectors(table: Any, roles: Roles, origin: object, request: Request, de
 def table_dataset(vectors: Vectors, roles: Roles, labels: Columns, *, in_memory: bool = True) -> Dataset:
     images = _as_images(vectors, roles) if in_memory else None
     dataset = Dataset(vectors) if images is None else array_dataset(images)
-    return replace(dataset, labels=labels, feature_names=None if roles.is_list else roles.vectors)
+    if roles.is_list:
+        return replace(dataset, labels=labels, recipe=replace(dataset.recipe, vector_column=roles.vectors[0]))
+    return replace(dataset, labels=labels, recipe=replace(dataset.recipe, feature_names=roles.vectors))
 
 
 def _as_images(vectors: Vectors, roles: Roles) -> Array | None:

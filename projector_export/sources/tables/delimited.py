@@ -11,16 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from ...dataset import Dataset
-from ...vectors import Array
+from ...core.dataset import Dataset
+from ...core.messages import empty_error, excerpt
+from ...core.vectors import Array
 from ..columns import EXACT_DIGITS, distinct_names, label_column, numbers_if_exact
 from ..files import Content, reading
 from ..limits import MAX_EXPANSION, require_loadable
-from ..messages import empty_error, excerpt
 from ..request import Request
 from .cells import MISSING, is_number
 from .convert import table_dataset, table_vectors
-from .layout import NO_SEPARATOR, Layout, decimal_mark, find_layout, is_header
+from .dialect import NO_SEPARATOR, Dialect, decimal_mark, find_dialect, is_header
 from .numbers import parse_numbers
 from .roles import Roles, assign_roles
 
@@ -32,15 +32,15 @@ _PADDING = re.compile(rb"(?m)^ +| +(?= |\r?$)")
 
 def read_delimited(content: Content, path: Path, request: Request) -> Dataset:
     with reading(path, "a table"):
-        layout = find_layout(content, "\t;|, ", path)
-        if _is_padded(content, layout):
+        dialect = find_dialect(content, "\t;|, ", path)
+        if _is_padded(content, dialect):
             content = _PADDING.sub(b"", content)
-            layout = find_layout(content, " ", path)
-        names, first = _names_and_first_row(layout, path, request)
-        rows = layout.rows_from(first)
+            dialect = find_dialect(content, " ", path)
+        names, first = _names_and_first_row(dialect, path, request)
+        rows = dialect.rows_from(first)
         if not rows:
             raise empty_error(path, "it has no rows of data")
-        mark = decimal_mark(rows, layout.separator, path)
+        mark = decimal_mark(rows, dialect.separator, path)
         # A separator at the end of each line makes a column with no name and no values.
         sample = {
             name: _typed(cells, mark)
@@ -49,7 +49,7 @@ def read_delimited(content: Content, path: Path, request: Request) -> Dataset:
         }
         roles = assign_roles(pa.table(sample), path, request)
         numeric = [] if roles.is_list else roles.vectors
-        table, ragged = parse_rows(content, layout, first, names, path, numeric, mark)
+        table, ragged = parse_rows(content, dialect, first, names, path, numeric, mark)
         table = _without_empty_rows(table, ragged, path, request)
         if _ends_in_totals(table, roles, mark):
             request.report(f"Skipped the row of totals at the end of {path}.")
@@ -58,29 +58,29 @@ def read_delimited(content: Content, path: Path, request: Request) -> Dataset:
     return table_dataset(table_vectors(table, roles, path, request, mark), roles, labels)
 
 
-def _is_padded(content: Content, layout: Layout) -> bool:
+def _is_padded(content: Content, dialect: Dialect) -> bool:
     """Whether runs of spaces part the columns."""
     start = content[:4096]
-    return layout.separator in (" ", NO_SEPARATOR) and b"[" not in start and bool(re.search(rb"(?m)^ |  ", start))
+    return dialect.separator in (" ", NO_SEPARATOR) and b"[" not in start and bool(re.search(rb"(?m)^ |  ", start))
 
 
-def _names_and_first_row(layout: Layout, path: Path, request: Request) -> tuple[list[str], int]:
-    if not layout.rows_from(0):
+def _names_and_first_row(dialect: Dialect, path: Path, request: Request) -> tuple[list[str], int]:
+    if not dialect.rows_from(0):
         raise empty_error(path, "it is empty")
-    top = layout.first_full_row()
-    names = layout.names_at(top)
+    top = dialect.first_full_row()
+    names = dialect.names_at(top)
     has_header = request.header
     if has_header is None:
-        has_header = is_header(names, layout.rows_from(top + 1), path, "--header")
+        has_header = is_header(names, dialect.rows_from(top + 1), path, "--header")
     if not has_header:
         # Without a header to mark the table's top, a short row that holds numbers is data, not a title.
-        above = [row for _, row in layout.head[:top]]
-        top = next((i for i, row in enumerate(above) if len(row) == layout.width or any(map(is_number, row))), top)
-    if titles := [row for _, row in layout.head[:top] if any(row)]:
+        above = [row for _, row in dialect.head[:top]]
+        top = next((i for i, row in enumerate(above) if len(row) == dialect.width or any(map(is_number, row))), top)
+    if titles := [row for _, row in dialect.head[:top] if any(row)]:
         request.report(f"Skipped the title of {path}: {excerpt(' '.join(titles[0]).strip())}.")
     if has_header:
         return distinct_names([names[0].removeprefix("# "), *names[1:]]), top + 1
-    return distinct_names([None] * layout.width), top
+    return distinct_names([None] * dialect.width), top
 
 
 def _typed(cells: Sequence[str], mark: str) -> Any:
@@ -97,7 +97,7 @@ def _typed(cells: Sequence[str], mark: str) -> Any:
 
 def parse_rows(
     content: Content,
-    layout: Layout,
+    dialect: Dialect,
     first: int,
     names: list[str],
     path: Path,
@@ -105,7 +105,7 @@ def parse_rows(
     mark: str = ".",
 ) -> tuple[Any, dict[int, Any]]:
     """The rows from `first` in the head, as text but for `numeric`; and the ragged ones by position."""
-    start = layout.head[first][0] if first < len(layout.head) else len(content)
+    start = dialect.head[first][0] if first < len(dialect.head) else len(content)
     body = pa.py_buffer(content)[start:]
     texts = dict.fromkeys(names, pa.string())
     if not body.size:
@@ -114,7 +114,7 @@ def parse_rows(
     if 8 * len(names) > MAX_EXPANSION:
         require_loadable(path, 8 * len(names) * _line_count(body), body.size)
     ragged: dict[int, Any] = {}
-    is_quoted = layout.quoted and content.find(b'"', start) >= 0
+    is_quoted = dialect.quoted and content.find(b'"', start) >= 0
 
     def note(row: Any) -> str:
         ragged[row.number - 1] = row
@@ -126,7 +126,7 @@ def parse_rows(
             # Arrow numbers the ragged rows only when it reads on one thread.
             csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=regular),
             csv.ParseOptions(
-                delimiter=layout.separator,
+                delimiter=dialect.separator,
                 quote_char='"' if is_quoted else False,
                 newlines_in_values=is_quoted,
                 ignore_empty_lines=False,
@@ -143,7 +143,7 @@ def parse_rows(
     is_ragged = np.zeros(table.num_rows + len(ragged), bool)
     is_ragged[list(ragged)] = True
     table = table.take(pa.array(np.cumsum(~is_ragged) - 1, mask=is_ragged)) if ragged else table
-    blank = f" \t{layout.separator}"
+    blank = f" \t{dialect.separator}"
     return table, {position: row for position, row in ragged.items() if row.text.strip(blank)}
 
 

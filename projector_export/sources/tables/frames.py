@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...dataset import Dataset
+from ...core.dataset import Dataset
 from ..arrays import library_of, to_numpy
 from ..columns import label_column
 from ..files import reading

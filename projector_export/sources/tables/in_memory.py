@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sized
 from typing import Any
 
-from ...errors import InputError
+from ...core.errors import InputError
+from ...core.messages import listed
 from ..arrays import library_of
 from ..columns import distinct_names, record_columns
-from ..messages import listed
 
 
 def columns_of(value: Any) -> dict[str, Any] | None:

@@ -7,10 +7,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.json
 
-from ...errors import InputError
+from ...core.errors import InputError
+from ...core.messages import excerpt
 from ..columns import record_columns
 from ..files import Content, reading, utf8_bytes
-from ..messages import excerpt
 from ..request import Request
 
 _SAMPLE_BYTES = 1 << 18

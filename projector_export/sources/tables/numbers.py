@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...errors import InputError
-from ...vectors import Array
+from ...core.errors import InputError
+from ...core.messages import excerpt
+from ...core.vectors import Array
 from ..limits import require_loadable
-from ..messages import excerpt
 from .cells import LIST_WRAPPING, grouped_pattern, is_list_text, number_pattern, thousands_mark
 
 # The first bad row and what is wrong with it.

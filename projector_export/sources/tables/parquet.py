@@ -9,16 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...dataset import Columns, Dataset
-from ...threads import ordered_map
-from ...vectors import Array, rows_per_block
+from ...core.columns import Columns
+from ...core.dataset import Dataset
+from ...core.messages import cut_short_error
+from ...core.threads import ordered_map
+from ...core.vectors import Array, StreamedVectors, rows_per_block, stacked
 from ..arrays import require_matrix
 from ..columns import distinct_names, label_column
 from ..files import reading
 from ..limits import GB, KEPT_BYTES, require_loadable
-from ..messages import cut_short_error
 from ..request import Request
-from ..stacked import StreamedVectors, stacked
 from .convert import SAMPLE_ROWS, matrices, table_dataset
 from .frames import columns_dataset
 from .roles import Roles, assign_roles, can_label

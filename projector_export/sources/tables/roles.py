@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...errors import InputError
-from ...vectors import Array
+from ...core.errors import InputError
+from ...core.messages import empty_error, listed
+from ...core.vectors import Array
 from ..columns import label_column
-from ..messages import empty_error, listed
 from ..request import Request
 from .names import is_label_name
 from .numbers import as_lists, is_list_column, is_number_type, list_lengths

@@ -1,0 +1,41 @@
+"""What every source becomes. Nothing after `sources/` knows about file formats."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .columns import Columns
+from .recipe import Recipe
+from .vectors import Rows, Vectors
+
+
+class Thumbnails(Protocol):
+    """One picture for each row of the vectors, decoded on demand."""
+
+    def render(self, rows: Rows, max_side: int) -> NDArray[np.uint8]:
+        """The pictures of `rows` (ascending) as (rows, side, side, channels), with 1, 3 or 4 channels.
+
+        They are letterboxed to squares and shrunk until side <= max_side. Their colours are unchanged.
+        """
+
+
+@dataclass(frozen=True)
+class Dataset:
+    vectors: Vectors
+    # A default for the run's name, such as the file's stem. It need not be a valid name.
+    name: str = "embedding"
+    labels: Columns = field(default_factory=dict)
+    thumbnails: Thumbnails | None = None
+    # The metric that suits this kind of source, for when the user names none.
+    metric: str = "euclidean"
+    recipe: Recipe = field(default_factory=Recipe)
+    # The label column that holds the items' ids. Without one, an item's id is its row.
+    id_column: str | None = None
+    # The source's rows, ascending, that were left out of the vectors, labels and thumbnails alike.
+    dropped_rows: Rows = field(default_factory=lambda: np.empty(0, np.intp))
+
+    def source_rows(self) -> Rows:
+        """Each vector's row in the source."""
+        return np.delete(np.arange(self.vectors.shape[0] + len(self.dropped_rows)), self.dropped_rows)

@@ -1,1 +1,0 @@
-"""The run on disk: write, publish, load."""

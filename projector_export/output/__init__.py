@@ -1,1 +1,0 @@
-"""Files made from a run: pictures and tables."""

@@ -1,0 +1,1 @@
+"""What is made from a run: the Projector's files, plots and tables."""

@@ -1,0 +1,1 @@
+"""The files that TensorBoard's own Projector reads. Its limits shape nothing else."""

@@ -1,0 +1,1 @@
+"""A run: its table of items, its storage, and the questions that it answers."""

@@ -1,0 +1,94 @@
+"""The names in a run's folder, and which version of the run is current."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.errors import InputError
+
+FORMAT_VERSION = 2
+
+# In the run's folder. TensorBoard follows STATE to the current version, and so do we.
+STATE = "checkpoint"
+CONFIG = "projector_config.pbtxt"
+EVENTS = "events.out.tfevents.0.projector-export"
+WORKSPACE = ".projector-export"
+
+# In a version's folder, which is named after its content.
+VERSION_PATTERN = "data-[0-9a-f]{12}"
+MANIFEST = "manifest.json"
+ITEMS = "items.arrow"
+VECTORS = "vectors.npy"
+ORIGIN = "origin.npz"
+FORMAT_1_ARRAYS = "points.npz"
+FORMAT_1_TEXT = "text.json"
+BASIS = "pca.npz"
+METADATA = "metadata.tsv"
+BOOKMARKS = "bookmarks.json"
+SPRITES = {"PNG": "sprite.png", "JPEG": "sprite.jpg"}
+CHECKPOINT = "embedding.ckpt"
+EMBEDDINGS = "embeddings.pbtxt"
+TENSOR_TEXT = ("embedding.tsv", "companion.tsv")
+VERSION_FILES = (
+    MANIFEST,
+    ITEMS,
+    VECTORS,
+    ORIGIN,
+    FORMAT_1_ARRAYS,
+    FORMAT_1_TEXT,
+    BASIS,
+    METADATA,
+    BOOKMARKS,
+    EMBEDDINGS,
+    *SPRITES.values(),
+    *TENSOR_TEXT,
+    f"{CHECKPOINT}.index",
+    f"{CHECKPOINT}.data-00000-of-00001",
+)
+
+
+@dataclass(frozen=True)
+class Sprite:
+    """A square grid of square cells, filled row by row in the order of the points."""
+
+    file: str
+    cell: int
+    columns: int
+    # Light-on-black pictures are stored inverted, because the viewer tints them by multiplying.
+    inverted: bool
+
+
+def damaged_error(run: Path, cause: object) -> InputError:
+    return InputError(f"The run {run} is damaged ({cause}). Export it again.")
+
+
+def state_text(version: str) -> str:
+    """A relative prefix lets the run be moved."""
+    return f'model_checkpoint_path: "{version}/{CHECKPOINT}"\n'
+
+
+def current_version(run: Path) -> str | None:
+    """The name of the run's current version, or None if the folder holds no run of ours. It is cheap."""
+    try:
+        state = (run / STATE).read_bytes().decode("latin-1")
+    except OSError:
+        return None
+    found = re.match(state_text(f"({VERSION_PATTERN})").strip(), state)
+    return found[1] if found else None
+
+
+def run_folder(logdir: str | os.PathLike[str], name: str) -> Path:
+    if "://" in os.fspath(logdir):
+        raise InputError(f"The logdir {logdir} is not a local folder. Export to one, then copy the run there.")
+    # The viewer puts run names into URLs unescaped.
+    if not re.fullmatch(r"\w([\w .-]{0,98}\w)?", name):
+        raise InputError(
+            f"{name!r} cannot name a run: TensorBoard needs up to 100 letters, digits, spaces, '.', '-' or '_', "
+            f"with a letter or digit at each end. Try --name {safe_name(name)}."
+        )
+    return Path(logdir).expanduser() / name
+
+
+def safe_name(text: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", text)[:100].strip(".-") or "embedding"

@@ -1,0 +1,101 @@
+"""Find a shown item by its row, its id or a label, and list its neighbours."""
+
+from difflib import get_close_matches
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..analysis.graph import nearest_to
+from ..core.columns import Columns, free_name, records
+from ..core.errors import InputError
+from ..core.progress import log
+from ..core.vectors import Array
+
+if TYPE_CHECKING:
+    from .run import Run
+
+_SUGGESTIONS = 5
+
+
+def neighbors(
+    run: "Run", *, row: int | None, label: object, id: object, k: int, layout: str | None
+) -> list[dict[str, Any]]:
+    if sum(given is not None for given in (row, label, id)) != 1:
+        raise InputError("Give either a row or a label or an id.")
+    if not isinstance(k, Integral) or k < 1:
+        raise InputError(f"-k is {k!r}. Give a whole number from 1.")
+    point = find_label(run.labels, run.rows, label) if row is None else find_row(run.rows, row)
+    if layout is None and run.graph is None:
+        warn_of_reduced_neighbors(run)
+    points, distances = nearest(run, point, min(k, len(run.rows) - 1), layout)
+    columns = {"row": run.rows[points], "distance": distances}
+    for name, column in run.items.few(points).group("labels").items():
+        columns[free_name(name, columns)] = column
+    return records(columns)
+
+
+def nearest(run: "Run", point: int, count: int, layout: str | None = None) -> tuple[Array, Array]:
+    """A point's neighbours, as points, and their distances."""
+    if layout is not None:
+        return nearest_to(run.projection(layout), point, count)
+    if run.graph is None:
+        points, distances = nearest_to(run.embedding, point, count)
+        return points, distances**2 / 2 if run.pca.metric == "cosine" else distances
+    if count > run.graph.indices.shape[1]:
+        raise InputError(
+            f"{run.path} stores {run.graph.indices.shape[1]} neighbours a point. "
+            f"Ask for no more, or export it again with --neighbors {count}."
+        )
+    return run.graph.indices[point, :count], run.graph.distances[point, :count]
+
+
+def warn_of_reduced_neighbors(run: "Run") -> None:
+    log.warning(
+        "%s was made with --layouts none, so its neighbours come from the reduced vectors (%d components), "
+        "not the original ones.",
+        run.path,
+        run.embedding.shape[1],
+    )
+
+
+def find_row(rows: Array, row: int) -> int:
+    if not isinstance(row, Integral):
+        raise InputError(f"The row is {row!r}. Give a whole number, or look it up as a label.")
+    if not rows[0] <= row <= rows[-1]:
+        raise InputError(f"Row {row} is not in this run. Its rows go from {rows[0]} to {rows[-1]}.")
+    point = int(np.searchsorted(rows, row))
+    if rows[point] != row:
+        raise InputError(
+            f"Row {row} is not among the {len(rows):,} shown points. "
+            f"The closest rows shown are {rows[point - 1]} and {rows[point]}."
+        )
+    return point
+
+
+def find_label(labels: Columns, rows: Array, label: object) -> int:
+    """The first point with exactly this label, in the first column that has it."""
+    if not labels:
+        raise InputError("This run has no labels. Ask by --row, or export it again with --labels.")
+    wanted = str(label)
+    known: dict[str, None] = {}
+    for column in labels.values():
+        texts = list(map(str, column.tolist()))
+        if matches := texts.count(wanted):
+            point = texts.index(wanted)
+            if matches > 1:
+                log.warning("%d points have the label %r; this is the first, row %d.", matches, wanted, rows[point])
+            return point
+        known.update(dict.fromkeys(texts))
+    similar = _similar(wanted, list(known))
+    remedy = f"Did you mean {', '.join(map(repr, similar))}?" if similar else "Check the spelling, or ask by --row."
+    raise InputError(f"No shown point has the label {wanted!r}. {remedy}")
+
+
+def _similar(wanted: str, known: list[str]) -> list[str]:
+    folded = wanted.strip().casefold()
+    containing = sorted((text for text in known if folded in text.casefold()), key=len)[: _SUGGESTIONS - 2]
+    # difflib is slow, so it sees only labels of about the right length.
+    slack = 2 + len(wanted) // 10
+    misspelt = get_close_matches(wanted, [text for text in known if abs(len(text) - len(wanted)) <= slack], cutoff=0.7)
+    return list(dict.fromkeys(containing + misspelt))[:_SUGGESTIONS]
