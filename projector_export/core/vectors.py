@@ -75,7 +75,7 @@ class Vectors(ABC):
 
 
 class ArrayVectors(Vectors):
-    """An array in memory or memory-mapped. Axes after the first are flattened."""
+    """An array, or anything that gives one when indexed by rows. Axes after the first are flattened."""
 
     def __init__(self, array: Array, *, divisor: float | None = None) -> None:
         """`divisor` scales pixels: 255 brings 8-bit images to 0..1."""
@@ -85,9 +85,18 @@ class ArrayVectors(Vectors):
 
     def pieces(self) -> Iterator[Array]:
         step = rows_per_block(self.shape[1])
-        for start in range(0, len(self.array), step):
-            piece = np.asarray(self.array[start : start + step]).reshape(-1, self.shape[1])
-            yield piece if self.divisor is None else np.divide(piece, self.divisor, dtype=np.float32)
+        return (self._rows(slice(start, start + step)) for start in range(0, self.shape[0], step))
+
+    def take(self, rows: Rows) -> Vectors:
+        if len(rows) == self.shape[0]:
+            return self
+        step = rows_per_block(self.shape[1])
+        parts = [rows[start : start + step] for start in range(0, len(rows), step)]
+        return StreamedVectors((len(rows), self.shape[1]), lambda: map(self._rows, parts))
+
+    def _rows(self, rows: slice | Rows) -> Array:
+        piece = np.asarray(self.array[rows]).reshape(-1, self.shape[1])
+        return piece if self.divisor is None else np.divide(piece, self.divisor, dtype=np.float32)
 
 
 class StreamedVectors(Vectors):

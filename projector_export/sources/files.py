@@ -4,20 +4,23 @@ import glob
 import gzip
 import io
 import json
-import mmap
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 from ..core.errors import InputError
+from ..core.own_output import is_plot, is_run
 from .limits import require_loadable
 
-Content = bytes | mmap.mmap
+Content = bytes
 
 _GZIP_MAGIC = b"\x1f\x8b\x08"
 _UNPACK_STEP = 1 << 23
+WILDCARD = re.compile(r"[*?\[]")
 
 
 @contextmanager
@@ -50,14 +53,10 @@ def first_bytes(path: Path, count: int) -> bytes:
 
 
 def all_bytes(path: Path) -> Content:
-    """The file's content: memory-mapped, or unpacked if it is gzip."""
+    """The file's content, unpacked if it is gzip."""
     with reading(path, "gzip"):
-        size = path.stat().st_size
-        require_loadable(path, size)
-        if _is_gzip(path):
-            return _unpacked(path)
-        with path.open("rb") as file:
-            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else b""
+        require_loadable(path, path.stat().st_size)
+        return _unpacked(path) if _is_gzip(path) else path.read_bytes()
 
 
 def _unpacked(path: Path) -> bytes:
@@ -65,8 +64,7 @@ def _unpacked(path: Path) -> bytes:
 
     # Arrow unpacks a whole step without the GIL, where the gzip module takes it back every few kilobytes.
     unpacked = io.BytesIO()
-    with path.open("rb") as file:
-        packed = pa.BufferReader(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    packed = pa.BufferReader(path.read_bytes())
     stream = pa.CompressedInputStream(packed, "gzip")
     while part := stream.read(_UNPACK_STEP):
         unpacked.write(part)
@@ -115,7 +113,7 @@ def common_depth(files: list[Path]) -> int:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Every file below `folder` that is not hidden, in natural order."""
+    """Every file below `folder` that is neither hidden nor our own output, in natural order."""
 
     def fail(error: OSError) -> None:
         raise error
@@ -127,14 +125,22 @@ def files_in(folder: Path) -> list[Path]:
             above = {path.resolve() for path in (here, *here.parents)}
             # Linked class folders are followed, but not a link that leads back up.
             folders[:] = [name for name in folders if name[0] != "." and (here / name).resolve() not in above]
+            folders[:] = [name for name in folders if not is_run(here / name)]
             found += [here / name for name in names if name[0] != "."]
-    return sorted(found, key=natural_key)
+    return sorted((file for file in found if not is_plot(file)), key=natural_key)
 
 
 def files_matching(pattern: Path) -> list[Path]:
-    """The files that a glob names, in natural order."""
+    """The files that a glob names, in natural order. A wildcard does not lead into our own output."""
+    named = len(list(takewhile(lambda part: not WILDCARD.search(part), pattern.parts)))
+
+    @cache
+    def is_in_run(folder: Path) -> bool:
+        return len(folder.parts) > named and (is_run(folder) or is_in_run(folder.parent))
+
     matches = map(Path, glob.glob(str(pattern), recursive=True))  # noqa: PTH207 (Path.glob takes no absolute path)
-    files = sorted((path for path in matches if path.is_file()), key=natural_key)
+    with reading(pattern, "a pattern"):
+        files = [path for path in matches if path.is_file() and not is_in_run(path.parent) and not is_plot(path)]
     if not files:
         raise InputError(f"There is no file or folder at {pattern}. Check the path.")
-    return files
+    return sorted(files, key=natural_key)

@@ -17,19 +17,22 @@ from ..core.progress import log
 from ..core.vectors import Array
 from .arrays import array_dataset
 from .columns import label_column
+from .file_array import FileArray
 from .files import reading
-from .limits import require_loadable
+from .limits import KEPT_BYTES, require_loadable
 from .request import Request
 from .stored import Stored, choose_matrix
 
 
-def read_npy(path: Path) -> Array:
-    with reading(path, "a NumPy array"):
-        with path.open("rb") as file:
-            _, dtype = _checked_header(file, path.stat().st_size, path)
-        if dtype.hasobject:
-            raise pickle_error(path)
-        return np.asarray(np.load(path, mmap_mode="r"))
+def read_npy(path: Path) -> Any:
+    """A matrix of numbers stays in the file, unless it is small and stored by column."""
+    with reading(path, "a NumPy array"), path.open("rb") as file:
+        shape, fortran_order, dtype = _checked_header(file, path.stat().st_size, path)
+        array = FileArray(path, file.tell(), shape, dtype, fortran_order)
+    if dtype.hasobject:
+        raise pickle_error(path)
+    is_small = math.prod(shape) * dtype.itemsize <= (KEPT_BYTES if fortran_order else 0)
+    return np.asarray(array) if is_small or len(shape) < 2 or dtype.kind not in "buif" else array
 
 
 def npz_arrays(path: Path) -> dict[str, Stored]:
@@ -40,7 +43,7 @@ def npz_arrays(path: Path) -> dict[str, Stored]:
                 raise pickle_error(path)
             if member.filename.endswith(".npy"):
                 with archive.open(member) as file:
-                    shape, dtype = _checked_header(file, member.file_size, path)
+                    shape, _, dtype = _checked_header(file, member.file_size, path)
                 arrays[member.filename.removesuffix(".npy")] = Stored(shape, dtype, partial(_load, path, member))
     if arrays and all(array.dtype.hasobject for array in arrays.values()):
         raise pickle_error(path)
@@ -70,14 +73,14 @@ def _words(name: str) -> set[str]:
     return set(re.findall("[a-z]+", name.lower())) - {"arr"}
 
 
-def _checked_header(file: IO[bytes], size: int, path: Path) -> tuple[tuple[int, ...], np.dtype[Any]]:
+def _checked_header(file: IO[bytes], size: int, path: Path) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-    shape, _, dtype = read_header(file)
+    shape, fortran_order, dtype = read_header(file)
     # A type of no size would let a few bytes promise any number of rows.
     promised, held = math.prod(shape) * max(dtype.itemsize, 1), size - file.tell()
     if promised > held and not dtype.hasobject:
         raise cut_short_error(path, promised, held, "bytes of values")
-    return shape, dtype
+    return shape, fortran_order, dtype
 
 
 def _load(path: Path, member: zipfile.ZipInfo) -> Array:

@@ -1,6 +1,5 @@
 """A path as a Dataset: a file, a folder or a pattern."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from ..core.dataset import Dataset
 from ..core.errors import InputError
 from . import weights
 from .file_source import read_file
-from .files import files_in, files_matching, reading, stem, suffix
+from .files import WILDCARD, files_in, files_matching, reading, stem, suffix
 from .formats import SUFFIXES as DATA_SUFFIXES
 from .images.files import SUFFIXES as IMAGE_SUFFIXES
 from .images.folder import read_image_folder
@@ -16,8 +15,6 @@ from .named import NAMES
 from .projector_folder import is_projector_folder, read_projector_folder
 from .request import Request
 from .shards import read_shards
-
-_WILDCARD = re.compile(r"[*?\[]")
 
 
 def read_path(path: Path, request: Request) -> Dataset:
@@ -32,9 +29,9 @@ def read_path(path: Path, request: Request) -> Dataset:
         dataset = _read_files(files_in(path), path, request)
     elif exists:
         dataset = read_file(path, request)
-    elif _WILDCARD.search(str(path)):
+    elif WILDCARD.search(str(path)):
         dataset = _read_files(files_matching(path), path, request, all_wanted=True)
-        name = Path(_WILDCARD.split(str(path.absolute()))[0]).name.rstrip("-_.")
+        name = Path(WILDCARD.split(str(path.absolute()))[0]).name.rstrip("-_.")
     else:
         raise InputError(f"There is no file or folder at {path}. The named sources are {', '.join(NAMES)}.")
     return replace(dataset, name=name)

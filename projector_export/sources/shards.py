@@ -34,7 +34,7 @@ def read_shards(paths: list[Path], origin: Path, request: Request) -> Dataset:
     first: Dataset | None = None
     counts: dict[Path, int] = {}
     labels = []
-    # A mapped file costs nothing to open again, and would hold a file descriptor if kept.
+    # These formats cost nothing to read again.
     kept: list[Array] | None = None if endings[0] in (".npy", ".safetensors", "") else []
     for path in paths:
         try:

@@ -16,6 +16,7 @@ from ..core.dataset import Dataset
 from ..core.messages import cut_short_error
 from ..core.vectors import Array, ArrayVectors, StreamedVectors
 from .arrays import array_dataset, require_matrix, to_numpy
+from .file_array import FileArray
 from .files import reading
 from .limits import MAX_HEADER_BYTES, require_loadable
 from .request import Request
@@ -39,7 +40,7 @@ def weights_dataset(tensors: dict[str, Stored], origin: Path, request: Request) 
     with reading(origin, "weights"):
         values = tensors[name].load()
         # A language model's table in bfloat16 is gigabytes once widened, so that is done a block at a time.
-        if values.ndim == 2:
+        if len(values.shape) == 2:
             require_matrix(values.shape, tensors[name].dtype, origin)
             stored = ArrayVectors(values)
             dataset = Dataset(StreamedVectors(stored.shape, lambda: map(to_numpy, stored.pieces())))
@@ -54,7 +55,7 @@ def _stored(shape: Any, dtype: Any, load: Any) -> Stored:
 
 
 def safetensors_tensors(path: Path) -> dict[str, Stored]:
-    """The format is a length, a JSON header of that length, then the values, which are memory-mapped."""
+    """The format is a length, a JSON header of that length, then the values, which stay in the file."""
     import ml_dtypes  # noqa: F401 (teaches NumPy the names of the small floats)
 
     tensors = {}
@@ -73,7 +74,7 @@ def safetensors_tensors(path: Path) -> dict[str, Stored]:
                 raise cut_short_error(path, end, size, "bytes")
             if start < 8 + length or end - start != math.prod(map(int, shape)) * dtype.itemsize:
                 raise ValueError(f"the shape of {name} does not fit its place in the file")
-            tensors[name] = _stored(shape, dtype, partial(np.memmap, path, dtype, "r", start, shape))
+            tensors[name] = _stored(shape, dtype, partial(FileArray, path, start, shape, dtype))
     return tensors
 
 

@@ -74,11 +74,7 @@ def parquet_labels(path: Path) -> Columns:
 
 
 def _open(path: Path) -> Any:
-    metadata = pq.read_metadata(path)
-    # Many columns mean many small reads, which mapping saves. Otherwise a mapped file only swells the process.
-    if metadata.num_columns > _MANY_COLUMNS:
-        return pq.ParquetFile(path, metadata=metadata, memory_map=True, pre_buffer=False)
-    return pq.ParquetFile(path, metadata=metadata, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+    return pq.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False)
 
 
 def _is_small_and_wide(file: Any, path: Path) -> bool:
