@@ -1,6 +1,7 @@
 """Label columns as classes: which column is one, and a sample that is fair to them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from .errors import InputError
 from .vectors import Array, Rows
 
 _USUAL_NAMES = ("label", "labels", "class", "category", "target", "y")
+_NO_LABEL = frozenset({None, "", "nan", "NaN", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null"})
+_MINUS_ONE = (-1, "-1", "-1.0")
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,31 @@ class Classes:
         order = np.argsort(-counts, kind="stable")
         return cls(column[first[order]], np.argsort(order)[codes])
 
+    @cached_property
+    def is_label(self) -> Array:
+        """Whether each value names a class, and is not a way to say that there is none.
+
+        -1 says so where the other classes count from 0. So does `NA`, but among codes like it, it may be Namibia.
+        """
+        values = self.values.tolist()
+        known = np.array([value == value and value not in _NO_LABEL for value in values], bool)
+        others = [str(value) for value in self.values[known].tolist() if value not in (*_MINUS_ONE, "NA")]
+        unlabelled: tuple[object, ...] = ()
+        if {"0", "0.0"} & set(others) and all(text.removesuffix(".0").isdecimal() for text in others):
+            # -1, 0 and 1 alone are the usual code for negative, neutral and positive, unless -1 outnumbers the rest.
+            is_scale = {text.removesuffix(".0") for text in others} == {"0", "1"} and not self._mostly(_MINUS_ONE)
+            unlabelled += () if is_scale else _MINUS_ONE
+        if not any(len(text) == 2 and text.isalpha() and text.isupper() for text in others):
+            unlabelled += ("NA",)
+        return known & np.array([value not in unlabelled for value in values], bool)
+
     @property
     def labelled(self) -> Array:
         """Whether each row has a label at all."""
-        return np.array([value not in (None, "") and value == value for value in self.values.tolist()])[self.codes]
+        return self.is_label[self.codes]
+
+    def _mostly(self, values: tuple[object, ...]) -> bool:
+        return self.values[0] in values and np.mean(self.codes == 0) > 0.5
 
 
 def as_classes(column: Array) -> Classes | None:
