@@ -1,0 +1,1 @@
+"""Texts and pictures become vectors, through a pretrained model."""
