@@ -9,6 +9,14 @@ from projector_export.sources.options import ReadOptions
 from projector_export.sources.read import read_vectors
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Embedded texts and pictures are cached here, and not among the user's. Models stay in the shared cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PROJECTOR_EXPORT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def browser():
     if not harness.CHROMIUM:

@@ -32,7 +32,7 @@ def export(arguments: Namespace) -> None:
 
 
 def neighbors(arguments: Namespace) -> None:
-    found = load(arguments.run).neighbors(arguments.row, label=arguments.label, k=arguments.k)
+    found = load(arguments.run).neighbors(arguments.row, label=arguments.label, id=arguments.id, k=arguments.k)
     print(report.as_json(found) if arguments.json else report.as_table(found))
 
 
@@ -53,6 +53,7 @@ def compare(arguments: Namespace) -> None:
 
 def plot(arguments: Namespace) -> None:
     from ..outputs import plots
+    from ..run.origin import require_not_input
 
     run = load(arguments.run)
     if arguments.scree:
@@ -62,12 +63,16 @@ def plot(arguments: Namespace) -> None:
     else:
         name, figure = arguments.layout, plots.scatter(run, arguments.layout, arguments.color_by)
     file = Path(arguments.output or report.picture_name(run, name))
+    require_not_input(run, file)
     plots.save(figure, file)
     print(file)
 
 
 def table(arguments: Namespace) -> None:
     from ..outputs.table import write_table
+    from ..run.origin import require_not_input
 
-    write_table(load(arguments.run).table(), Path(arguments.output))
+    run = load(arguments.run)
+    require_not_input(run, Path(arguments.output))
+    write_table(run.table(), Path(arguments.output))
     print(arguments.output)

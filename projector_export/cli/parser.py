@@ -39,7 +39,7 @@ def _build_parser() -> ArgumentParser:
         metavar="SOURCE",
         help="a file, a folder, a glob, or mnist-5k, mnist, mnist-test, fashion-mnist",
     )
-    export.add_argument("--labels", metavar="FILE", help="a text file, table, array or vocabulary, one entry a row")
+    export.add_argument("--labels", metavar="FILE", help="a text file, table, array or vocabulary")
     export.add_argument("--images", metavar="SOURCE", help="thumbnails: an array, a folder, or a column of paths")
     export.add_argument("--logdir", default="logs", metavar="FOLDER", help="where runs go (default: logs)")
     export.add_argument("--name", help="the run's folder in the logdir (default: after the source)")
@@ -61,13 +61,16 @@ def _build_parser() -> ArgumentParser:
     query = neighbors.add_mutually_exclusive_group(required=True)
     query.add_argument("--row", type=int, metavar="N", help="the point's row in the source, from 0")
     query.add_argument("--label", metavar="TEXT", help="the point's label")
+    query.add_argument("--id", metavar="ID", help="the point's id")
     neighbors.add_argument("-k", type=int, default=10, metavar="N", help="how many (default: 10)")
     neighbors.add_argument("--json", action="store_true", help="print JSON")
 
     compare = command("compare", "score a run's projections, or compare the neighbourhoods of two runs")
     compare.add_argument("run", metavar="RUN", help=_RUN)
     compare.add_argument("other", nargs="?", metavar="RUN", help="a second run over the same items")
-    compare.add_argument("--id-column", metavar="NAME", help="match items by this label column, not by row")
+    compare.add_argument(
+        "--id-column", metavar="NAME", help="match items by this label column, or by row (default: by their ids)"
+    )
     compare.add_argument("--json", action="store_true", help="print JSON")
 
     plot = command("plot", "draw a run's projections or its PCA")

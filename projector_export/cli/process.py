@@ -10,7 +10,6 @@ from typing import NoReturn
 
 from ..core.progress import log
 
-
 # TensorFlow imports the first two if it can, and Keras brings SciPy and Matplotlib. Arrow looks for pandas.
 _UNUSED = ("keras.src.optimizers", "jax", "pandas")
 
@@ -25,6 +24,8 @@ def tune_process() -> None:
     # TensorFlow's start-up notes are noise here. Real errors arrive as exceptions.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    # A model that runs in its own process still gets the GPUs.
+    os.environ["PROJECTOR_EXPORT_GPUS"] = os.environ.get("CUDA_VISIBLE_DEVICES", "all")
     # The SVD runs on the CPU, so leave the GPUs' memory to whoever is training.
     os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
     sys.meta_path.insert(0, _WithoutUnused())

@@ -5,10 +5,10 @@ import math
 import shlex
 from typing import TYPE_CHECKING, Any
 
-from ..analysis.graph import scored_count
 from ..analysis.layouts import title
 from ..core.text import display_text
 from ..outputs.projector.limits import NORMALISED_COLUMNS
+from ..outputs.wording import score_meanings
 from ..run.folder import safe_name
 from ..run.run import Run
 
@@ -16,12 +16,6 @@ if TYPE_CHECKING:
     from ..run.comparison import Comparison
 
 _MAX_CELL = 60
-_MEANINGS = {
-    "recall": "share of each point's {count} true neighbours that the picture keeps beside it",
-    "trustworthiness": "1 if the points drawn together really are close; about 0.5 by chance",
-    "global_structure": "rank correlation of true and drawn distances, near and far",
-    "label_agreement": "share of drawn neighbours with the same label; {agreement:.3f} among true neighbours",
-}
 
 
 def export_summary(run: Run) -> str:
@@ -49,8 +43,7 @@ def next_command(run: Run) -> str:
 
 
 def scores_text(run: Run) -> str:
-    details = {"count": scored_count(len(run.rows)), "agreement": run.true_label_agreement}
-    meanings = [f"{name}: {_MEANINGS[name].format(**details)}" for name in run.scores["pca"]]
+    meanings = [f"{name}: {meaning}" for name, meaning in score_meanings(run).items() if name in run.scores["pca"]]
     local, overall = (max(run.scores, key=lambda n: run.scores[n][score]) for score in ("recall", "global_structure"))
     verdict = f"For who is near whom, trust {title(local)} most; for distances between groups, {title(overall)}."
     return "\n".join([_scores_table(run), "", *meanings, "", verdict])
@@ -59,6 +52,7 @@ def scores_text(run: Run) -> str:
 def comparison_summary(comparison: "Comparison") -> dict[str, Any]:
     return {
         "items": len(comparison.item_overlap),
+        "matched_by": comparison.matched_by,
         "neighbors": comparison.neighbors,
         "overlap": comparison.overlap,
         "most_changed": comparison.most_changed(20),
@@ -67,7 +61,8 @@ def comparison_summary(comparison: "Comparison") -> dict[str, Any]:
 
 def comparison_text(summary: dict[str, Any]) -> str:
     return (
-        f"Over {summary['items']:,} items, the runs share {summary['overlap']:.1%} of each item's "
+        f"Over {summary['items']:,} items, matched by {_cell(summary['matched_by'])}, "
+        f"the runs share {summary['overlap']:.1%} of each item's "
         f"{summary['neighbors']} nearest neighbours.\n\nChanged most:\n{as_table(summary['most_changed'])}"
     )
 

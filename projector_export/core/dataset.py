@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .columns import Columns
+from .keys import Side
 from .recipe import Recipe
 from .vectors import Rows, Vectors
 
@@ -33,8 +34,15 @@ class Dataset:
     recipe: Recipe = field(default_factory=Recipe)
     # The label column that holds the items' ids. Without one, an item's id is its row.
     id_column: str | None = None
+    # Layouts computed elsewhere, with a line for each row of the source, dropped or not.
+    coordinates: Columns = field(default_factory=dict)
     # The source's rows, ascending, that were left out of the vectors, labels and thumbnails alike.
     dropped_rows: Rows = field(default_factory=lambda: np.empty(0, np.intp))
+
+    @property
+    def side(self) -> Side:
+        """The items, for the join."""
+        return Side("source", self.labels, self.vectors.shape[0], self.id_column)
 
     def source_rows(self) -> Rows:
         """Each vector's row in the source."""

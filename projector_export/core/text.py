@@ -22,5 +22,5 @@ def display_text(value: object, most: int = 10_000) -> str:
     if len(text) > most:
         text = text[: most - 1] + "…"
     if not text.isprintable():
-        text = text.translate(_CONTROL_PICTURES)
+        text = text.translate(_CONTROL_PICTURES).encode(errors="backslashreplace").decode()
     return "␣" * len(text) if _BLANK.fullmatch(text) else text or EMPTY

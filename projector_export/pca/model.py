@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.dataset import Dataset
 from ..core.errors import InputError
 from ..core.recipe import Recipe
 from ..core.vectors import Array, Vectors
@@ -47,7 +48,17 @@ class PCA:
         from ..sources.options import ReadOptions
         from ..sources.read import read_vectors
 
-        return self.project(read_vectors(vectors, options=ReadOptions()).vectors)[0]
+        return self.project(self.as_fitted(read_vectors(vectors, options=ReadOptions(), recipe=self.recipe)).vectors)[0]
+
+    def as_fitted(self, dataset: Dataset) -> Dataset:
+        """A dataset that was read by this PCA's recipe, with its pixels on the scale of the fitted ones."""
+        from ..sources.rescaling import as_fitted
+
+        self.require_features(dataset.vectors.shape[1])
+        variance = (
+            self.total_squares / self.n_samples / len(self.mean) if self.scale is None else np.mean(self.scale**2)
+        )
+        return as_fitted(dataset, self.recipe, float(np.sqrt(np.mean(self.mean**2) + variance)))
 
     def inverse_transform(self, scores: Any) -> Array:
         """The flat vectors that `scores` stand for; under the cosine metric, at about unit length."""

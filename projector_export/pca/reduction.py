@@ -51,7 +51,6 @@ def components_kept(pca: PCA, settings: Settings) -> int:
 
 
 def require_matching_basis(basis: PCA, dataset: Dataset, settings: Settings) -> None:
-    basis.require_features(dataset.vectors.shape[1])
     if dataset.vectors.shape[0] < 2:
         raise InputError("The viewer needs at least two points. Give more rows.")
     if settings.metric not in (None, basis.metric) or (settings.standardize and basis.scale is None):

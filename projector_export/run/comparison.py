@@ -10,14 +10,16 @@ from ..analysis.graph import among, scored_count
 from ..analysis.search import neighbor_graph
 from ..core.columns import free_name, records
 from ..core.errors import InputError
+from ..core.ids import ROW, choose_id_column
+from ..core.join import Join, join
 from ..core.progress import log
 from ..core.vectors import Array, ArrayVectors, Rows
 from ..pca.centring import measure_centring
 from .queries import warn_of_reduced_neighbors
 from .run import Run
-from .store import load
+from .store import as_run
 
-_STAND_IN_NEIGHBORS = 30
+_MIN_ITEMS = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,9 +28,13 @@ class Comparison:
 
     first: Run
     second: Run
-    # The item's position among each run's shown points.
+    # The column that paired the items, or `row`.
+    matched_by: str
+    # The item's point in each run.
     first_points: Rows
     second_points: Rows
+    # In each run, the item's nearest among these same items, as positions in these arrays; -1 where unknown.
+    graphs: tuple[Array, Array]
     # The share of the item's neighbours that both runs have; NaN if the runs show none of them in common.
     item_overlap: Array
     neighbors: int
@@ -62,69 +68,57 @@ class Comparison:
 def compare(
     first: Run | str | os.PathLike[str], second: Run | str | os.PathLike[str], *, id_column: str | None = None
 ) -> Comparison:
-    """Compare the true neighbours of the items in two runs, matched by row or by the label `id_column`."""
-    runs = [run if isinstance(run, Run) else load(run) for run in (first, second)]
-    points = _match_rows(*runs) if id_column is None else _match_ids(runs[0], runs[1], id_column)
+    """Compare the true neighbours of the items that two runs share. They are matched by id, or failing that by row."""
+    first, second = as_run(first), as_run(second)
+    joined = join_runs(first, second, id_column)
+    points = joined.matched, joined.lines[joined.matched]
     count = scored_count(len(points[0]))
-    ours, theirs = (_shared_neighbors(run, shown)[:, :count] for run, shown in zip(runs, points, strict=True))
-    # Where samples differ an item may have fewer neighbours left; both lists are cut to the shorter.
+    too_few = InputError(
+        f"{first.path} and {second.path} show too few items in common ({len(points[0])}). "
+        "Export the same items with the same --seed, or match them by a label (--id-column)."
+    )
+    if len(points[0]) < min(_MIN_ITEMS, len(first.rows), len(second.rows)):
+        raise too_few
+    ours, theirs = _shared_neighbors(first, points[0], count), _shared_neighbors(second, points[1], count)
     available = (ours >= 0) & (theirs >= 0)
     if not available.any():
-        raise InputError(
-            f"{runs[0].path} and {runs[1].path} show too few items in common ({len(points[0])}). "
-            "Export the same items with the same --seed, or match them by a label (--id-column)."
-        )
+        raise too_few
     shared = among(ours, np.where(available, theirs, -2)) & available
     with np.errstate(invalid="ignore"):
-        return Comparison(runs[0], runs[1], *points, shared.sum(axis=1) / available.sum(axis=1), count)
+        overlap = shared.sum(axis=1) / available.sum(axis=1)
+    return Comparison(first, second, str(joined.key or ROW), *points, (ours, theirs), overlap, count)
 
 
-def _match_rows(first: Run, second: Run) -> tuple[Rows, Rows]:
-    sizes = [run.total_rows + len(run.dropped_rows) for run in (first, second)]
-    if sizes[0] != sizes[1]:
-        raise InputError(
-            f"{first.path} has {sizes[0]:,} rows and {second.path} has {sizes[1]:,}, so rows do not match items. "
-            "Match them by a label that identifies them (--id-column)."
-        )
-    _, ours, theirs = np.intersect1d(first.rows, second.rows, assume_unique=True, return_indices=True)
-    for name in [name for name in first.labels if name in second.labels]:
-        a, b = (list(map(str, run.labels[name][p].tolist())) for run, p in ((first, ours), (second, theirs)))
-        if a != b and sorted(a) == sorted(b):
-            if len(set(a)) == len(a):
-                raise InputError(
-                    f"The runs hold the same {name!r} values in another order. Match by them (--id-column {name})."
-                )
-            log.warning("The runs hold the same %r values in another order; are these the same rows?", name)
-    return ours, theirs
+def join_runs(first: Run, second: Run, id_column: str | None = None) -> Join:
+    """Each point of the first run's point in the second."""
+    if id_column is not None:
+        for run, name in (first, id_column.partition("=")[0]), (second, id_column.rpartition("=")[2]):
+            choose_id_column(run.labels, id_column if id_column in run.labels else name, None, f"{run.path}")
+    return join(first.side, second.side, id_column, same_items=True)
 
 
-def _match_ids(first: Run, second: Run, column: str) -> tuple[Rows, Rows]:
-    ours, theirs = _points_by_id(first, column), _points_by_id(second, column)
-    shared = [item for item in ours if item in theirs]
-    return np.array([ours[item] for item in shared], np.intp), np.array([theirs[item] for item in shared], np.intp)
-
-
-def _points_by_id(run: Run, column: str) -> dict[str, int]:
-    if column not in run.labels:
-        raise InputError(f"{run.path} has no label column {column!r}. It has: {', '.join(run.labels) or 'none'}.")
-    points: dict[str, int] = {}
-    for point, item in enumerate(map(str, run.labels[column].tolist())):
-        if points.setdefault(item, point) != point:
-            raise InputError(
-                f"{item!r} occurs twice in {column!r} of {run.path}. Match by a label without repeats (--id-column)."
-            )
-    return points
-
-
-def _shared_neighbors(run: Run, points: Rows) -> Array:
-    """Each shared item's neighbours among the shared items, nearest first, then -1."""
-    graph = run.graph
-    if graph is None:
-        warn_of_reduced_neighbors(run)
-        reduced = ArrayVectors(run.embedding)
-        centring = measure_centring(reduced, cosine=False, standardize=False)
-        graph = neighbor_graph(reduced, centring, min(_STAND_IN_NEIGHBORS, len(run.rows) - 1))
+def _shared_neighbors(run: Run, points: Rows, count: int) -> Array:
+    """Each shared item's `count` nearest among the shared items, nearest first."""
     item_of_point = np.full(len(run.rows), -1)
     item_of_point[points] = np.arange(len(points))
-    items = item_of_point[graph.indices[points]]
-    return np.take_along_axis(items, np.argsort(items < 0, axis=1, kind="stable"), axis=1)
+    if run.graph:
+        stored = item_of_point[run.graph.indices[points]]
+        stored = np.take_along_axis(stored, np.argsort(stored < 0, axis=1, kind="stable"), axis=1)[:, :count]
+        if stored.min() >= 0:
+            return stored
+        if not run.keeps_vectors:
+            log.warning(
+                "%s was made by an earlier release and does not hold the original vectors, so the overlap is "
+                "estimated from its stored neighbours. Export it again to make it exact.",
+                run.path,
+            )
+            return stored
+    ascending = np.sort(points)
+    if run.graph:
+        vectors, centring = run.original_vectors().take(ascending), run.pca.centring
+    else:
+        warn_of_reduced_neighbors(run)
+        vectors = ArrayVectors(run.embedding[ascending])
+        centring = measure_centring(vectors, cosine=False, standardize=False)
+    found = neighbor_graph(vectors, centring, count).indices
+    return item_of_point[ascending[found[np.searchsorted(ascending, points)]]]

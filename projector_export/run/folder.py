@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import InputError
+from ..core.own_output import EVENTS as EVENTS
+from ..core.own_output import WORKSPACE as WORKSPACE
 
 FORMAT_VERSION = 2
 
 # In the run's folder. TensorBoard follows STATE to the current version, and so do we.
 STATE = "checkpoint"
 CONFIG = "projector_config.pbtxt"
-EVENTS = "events.out.tfevents.0.projector-export"
-WORKSPACE = ".projector-export"
 
 # In a version's folder, which is named after its content.
 VERSION_PATTERN = "data-[0-9a-f]{12}"

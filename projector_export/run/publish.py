@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from ..core.errors import InputError
 from . import folder
-from .store import read_manifest
+from .store import DAMAGE, read_manifest
 
 
 def require_publishable(run: Path) -> None:
@@ -30,10 +30,18 @@ def require_publishable(run: Path) -> None:
             read_manifest(run, version)
         except InputError:
             raise  # A newer release's run holds files that we would not know to clear.
-        except (OSError, ValueError, KeyError, TypeError):
+        except DAMAGE:
             pass  # A damaged run is mended by replacing it.
-    elif names and (folder.STATE in names or folder.WORKSPACE not in names):
+    elif names and (not names & {folder.WORKSPACE, folder.EVENTS} or _names_a_training(run)):
         raise InputError(f"{run} exists and is not a run of ours, so it was left alone. Choose another --name.")
+
+
+def _names_a_training(run: Path) -> bool:
+    """Whether the state file leads to someone else's checkpoint. One that is emptied or garbled leads nowhere."""
+    with suppress(FileNotFoundError):
+        named = re.findall(r'model_checkpoint_paths?:\s*"(.+)"', (run / folder.STATE).read_text("latin-1"))
+        return not all(prefix.endswith(f"/{folder.CHECKPOINT}") for prefix in named)
+    return False
 
 
 def publish(run: Path, write_version: Callable[[Path], str], write_events: Callable[[Path], None]) -> str:

@@ -9,6 +9,8 @@ import numpy as np
 from ..analysis.graph import nearest_to
 from ..core.columns import Columns, free_name, records
 from ..core.errors import InputError
+from ..core.ids import find_id
+from ..core.messages import excerpt
 from ..core.progress import log
 from ..core.vectors import Array
 
@@ -25,7 +27,10 @@ def neighbors(
         raise InputError("Give either a row or a label or an id.")
     if not isinstance(k, Integral) or k < 1:
         raise InputError(f"-k is {k!r}. Give a whole number from 1.")
-    point = find_label(run.labels, run.rows, label) if row is None else find_row(run.rows, row)
+    if row is not None:
+        point = find_row(run.rows, row)
+    else:
+        point = find_label(run.labels, run.rows, label) if id is None else _find_id(run, id)
     if layout is None and run.graph is None:
         warn_of_reduced_neighbors(run)
     points, distances = nearest(run, point, min(k, len(run.rows) - 1), layout)
@@ -69,6 +74,16 @@ def find_row(rows: Array, row: int) -> int:
         raise InputError(
             f"Row {row} is not among the {len(rows):,} shown points. "
             f"The closest rows shown are {rows[point - 1]} and {rows[point]}."
+        )
+    return point
+
+
+def _find_id(run: "Run", wanted: object) -> int:
+    if (point := find_id(run.ids, wanted)) < 0:
+        where = f"in column {run.id_column}" if run.id_column else "the rows"
+        sample = f" It shows {len(run.ids):,} of the {run.total_rows:,} items." * (len(run.ids) < run.total_rows)
+        raise InputError(
+            f"No shown item has the id {excerpt(wanted)}. The ids are {where}, such as {excerpt(run.ids[0])}.{sample}"
         )
     return point
 

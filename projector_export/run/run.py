@@ -13,6 +13,7 @@ from ..analysis.layouts import leading_columns
 from ..core.columns import Columns, free_name, to_arrow_or_text
 from ..core.errors import InputError
 from ..core.items import Items
+from ..core.keys import Side
 from ..core.vectors import Array, Vectors
 from ..pca.model import PCA
 from . import originals, queries
@@ -56,6 +57,12 @@ class Run:
     @property
     def ids(self) -> Array:
         return self.rows if self.id_column is None else self.items[f"labels/{self.id_column}"]
+
+    @property
+    def side(self) -> Side:
+        """The items, for the join."""
+        total = self.total_rows + len(self.dropped_rows)
+        return Side(f"run {self.path}", self.labels, len(self.items), self.id_column, self.rows, total)
 
     @cached_property
     def labels(self) -> Columns:

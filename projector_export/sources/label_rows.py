@@ -1,5 +1,6 @@
 """Which rows of a text file are labels. The number of vectors settles most doubts about headers and empty rows."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ..core.errors import InputError
+from ..core.ids import plain_name
 from ..core.messages import count_error, excerpt
-from ..core.progress import log
 from ..core.vectors import Array, Rows
 from .files import suffix
 from .tables.cells import is_number
@@ -18,6 +19,11 @@ from .tables.names import is_usual_name
 HEAD_ROWS = 10_000
 _SAMPLE_ROWS = 200
 _MAX_TITLE_ROWS = 5
+# Fewer labels than this show no pattern that the first could break.
+_PATTERN_ROWS = 5
+_NAME = re.compile(r"[^\W\d][\w .()/%#-]{0,39}")
+# What every label may have and a column's name lack: a digit, a space, a capital first, a path's marks.
+_TRAITS = [re.compile(pattern) for pattern in (r"\d", " ", "^[A-Z]", r"[./\\]")]
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,9 @@ class LabelRows:
     empty: Array
     path: Path
     wanted: int | None
+    # The plain names of columns that the source has too.
+    known_names: frozenset[str]
+    has_title: bool = False
 
     def split(self, header: bool | None, top: int = 0) -> tuple[list[str] | None, Rows]:
         """The header, if there is one, and the rows that are labels. Rows above `top` may be a title."""
@@ -37,9 +46,14 @@ class LabelRows:
             if header or self._starts_with_header(filled):
                 names, start = [column[filled[0]] for column in self.head], filled[0] + 1
         kept = self._kept(start)
-        if self.wanted is not None and len(kept) != self.wanted:
-            raise count_error(self.wanted, len(kept), f"labels in {self.path}", _remedy(names, len(kept) - self.wanted))
+        # A table may have ids, and then any number of rows.
+        if len(self.head) == 1 and self.wanted is not None and len(kept) != self.wanted:
+            raise self._count_error(names, len(kept))
         return names, kept
+
+    def _count_error(self, names: list[str] | None, count: int) -> InputError:
+        wanted = self.wanted or 0
+        return count_error(wanted, count, f"labels in {self.path}", _remedy(names, count - wanted))
 
     def _kept(self, start: int) -> Rows:
         """Empty rows are blank labels if the count needs them, and are skipped if it does not."""
@@ -68,31 +82,56 @@ class LabelRows:
             return False
         if body and is_header(first, body, self.path, "--labels-header"):
             return True
-        if self.wanted is not None and len(self._kept(top + 1)) != self.wanted:
-            return False
+        if not is_single and not recurs and self.known_names & set(map(plain_name, first)):
+            return True
+        fits_header = self.wanted is None or len(self._kept(top + 1)) == self.wanted
         headless = self._kept(0)
+        fits_without = len(headless) == self.wanted
         # pandas heads an unnamed column 0.
-        if first == ["0"] and is_csv and len(headless) != self.wanted:
+        if first == ["0"] and is_csv and fits_header and not fits_without:
             return not any(is_number(row[0]) for row in body)
         if recurs or any(map(is_number, first)):
             return False
-        others_repeat = is_single and min(Counter(self.head[0][below]).values(), default=0) > 1
-        if self.wanted is not None and len(headless) == self.wanted:
-            # An empty last line is nearly always a stray one, unless the file has blank labels anyway.
-            may_end_blank = len(self.empty) - top == self.wanted + 1 and (others_repeat or self.empty[headless].any())
-            if may_end_blank or np.any(np.diff(headless) > 1):
-                raise InputError(
-                    f"Either {excerpt(first[0])} in {self.path} is a header and the empty row a blank label, or it is "
-                    "a label and the empty row is nothing. Say which with --labels-header yes or --labels-header no."
-                )
-            log.warning(
-                "%s in %s is a label. If it is a header, pass --labels-header yes.", excerpt(first[0]), self.path
-            )
+        columns = [(cell, column[below].tolist()) for cell, column in zip(first, self.head, strict=True)]
+        is_lone = any(_others_repeat(others) for _, others in columns)
+        stands_out = is_lone or any(_lacks_trait(cell, others) for cell, others in columns)
+        if fits_without:
+            if fits_header and (stands_out or not all(_is_plainly_label(*column) for column in columns)):
+                raise self._doubt(first[0], "a header and an empty row a blank label", "the empty row is nothing")
+            if stands_out and len(below) >= _PATTERN_ROWS and all(map(_NAME.fullmatch, first)):
+                raise self._doubt(first[0], "a header and one label is missing", "merely unlike the others")
             return False
-        # In a list, one line too many is no proof: taking a label for a header would move all the others.
-        if is_single and not is_csv:
-            return self.wanted is not None and others_repeat
-        return True
+        if self.wanted is None:
+            return is_csv or not is_single
+        # One line too many is no proof: taking a label for a header would move all the others.
+        is_named = is_lone if is_single and not is_csv else stands_out or self.has_title
+        if fits_header and not is_named:
+            raise self._count_error(None, len(headless))
+        return is_named
+
+    def _doubt(self, cell: str, if_header: str, if_label: str) -> InputError:
+        return InputError(
+            f"Either {excerpt(cell)} in {self.path} is {if_header}, or it is a label and {if_label}. "
+            "Say which with --labels-header yes or --labels-header no."
+        )
+
+
+def _others_repeat(others: list[str]) -> bool:
+    """Whether they are classes, among which a value that occurs once is rare."""
+    return bool(others) and sum(count == 1 for count in Counter(others).values()) <= 0.02 * len(others)
+
+
+def _lacks_trait(cell: str, others: list[str]) -> bool:
+    sample = [other for other in others[:_SAMPLE_ROWS] if other]
+    return bool(_NAME.fullmatch(cell)) and any(
+        not trait.search(cell) and sum(map(bool, map(trait.search, sample))) > 0.9 * len(sample) for trait in _TRAITS
+    )
+
+
+def _is_plainly_label(cell: str, others: list[str]) -> bool:
+    """No column is called that, or it is one of a numbered series."""
+    is_series = any(re.sub(r"\d+", "0", other) == re.sub(r"\d+", "0", cell) for other in others[:_SAMPLE_ROWS])
+    return is_series or not _NAME.fullmatch(cell) or cell.count(" ") > 3
 
 
 def _remedy(names: list[str] | None, excess: int) -> str:

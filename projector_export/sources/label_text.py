@@ -2,11 +2,13 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..core.columns import Columns, objects
 from ..core.errors import InputError
+from ..core.text import FORMULA_START
 from .columns import distinct_names, label_column, named_columns, numbers_if_exact
 from .files import Content, reading, split_lines, suffix, utf8_bytes
 from .label_rows import HEAD_ROWS, LabelRows
@@ -39,7 +41,7 @@ def _list_labels(lines: list[str], path: Path, rows: int | None, request: Reques
     empty = ~np.fromiter(map(str.strip, lines), bool, len(lines))
     is_vocabulary = is_vocabulary_file(path)
     header = bool(request.labels_header) if is_vocabulary else request.labels_header
-    names, kept = LabelRows([column[:HEAD_ROWS]], empty, path, rows).split(header)
+    names, kept = LabelRows([column[:HEAD_ROWS]], empty, path, rows, request.id_names).split(header)
     column = column if len(kept) == len(column) else column[kept]
     return named_columns([column if is_vocabulary else numbers_if_exact(column)], names)
 
@@ -69,11 +71,28 @@ def _table_labels(content: Content, path: Path, rows: int | None, request: Reque
     # A writer that quotes a blank label, as pandas does, leaves no stray empty lines.
     if dialect.width == 1 and content.find(b'\n""') >= 0:
         empty[:] = False
-    names, kept = LabelRows(head, empty, path, rows).split(header, top - first)
+    names, kept = LabelRows(head, empty, path, rows, request.id_names, any(map(any, above))).split(header, top - first)
     is_one_run = len(kept) and kept[-1] - kept[0] + 1 == len(kept)
     table = table.slice(kept[0], len(kept)) if is_one_run else table.take(kept)
     mark = decimal_mark(dialect.rows_from(top), ";", path) if dialect.separator == ";" else "."
+    if names and _is_our_table(names):
+        names, table = _unescaped(names, table)
     columns = [text_column(column, mark) for column in table.columns]
     labels = named_columns(columns, dialect.names_at(top) if has_short_header else names)
     # A separator at the end of each line makes a column with no name and no values.
     return {name: column for name, column in labels.items() if not name.startswith("column_") or (column != "").any()}
+
+
+def _is_our_table(names: list[str]) -> bool:
+    return "row" in names and "reconstruction_error" in names
+
+
+def _unescaped(names: list[str], table: Any) -> tuple[list[str], Any]:
+    """Without the apostrophe that keeps a spreadsheet from running a cell."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    header, *columns = (
+        pc.replace_substring_regex(texts, f"^'({FORMULA_START})", r"\1") for texts in (pa.array(names), *table.columns)
+    )
+    return header.to_pylist(), pa.table(columns, table.column_names)

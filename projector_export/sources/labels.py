@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.columns import Columns, row_count
 from ..core.errors import InputError
+from ..core.ids import is_id_name
 from ..core.messages import count_error, listed
 from .arrays import library_of, to_numpy
 from .columns import joined_columns, label_column, named_columns
@@ -23,15 +24,16 @@ from .vocabulary import token_ids, token_labels
 
 
 def read_labels(labels: Any, rows: int, request: Request) -> Columns:
+    """`rows` helps to find a header. It is the join that checks the count, since labels with ids may be fewer."""
     if not isinstance(labels, str | os.PathLike):
-        columns, what = object_labels(labels), "labels"
+        columns = object_labels(labels)
     else:
         path = Path(labels).expanduser()
         files = [path] if path.exists() else files_matching(path)
-        parts = [_file_labels(file, rows if len(files) == 1 else None, request) for file in files]
-        columns, what = joined_columns(parts), f"labels in {path}"
-    if row_count(columns) != rows:
-        raise count_error(rows, row_count(columns), what)
+        request.inputs.add(files)
+        columns = joined_columns([_file_labels(file, rows if len(files) == 1 else None, request) for file in files])
+    if not row_count(columns):
+        raise count_error(rows, 0, "labels")
     return columns
 
 
@@ -86,6 +88,8 @@ def _file_labels(path: Path, rows: int | None, request: Request) -> Columns:
 def _npz_labels(path: Path, rows: int | None) -> Columns:
     arrays = npz_arrays(path)
     names = [name for name, array in arrays.items() if len(array.shape) == 1 and rows in (None, *array.shape)]
+    if not names and len({array.shape for array in arrays.values()}) == 1 and any(map(is_id_name, arrays)):
+        names = list(arrays)
     if not names:
         held = listed([f"{name} {array.shape}" for name, array in arrays.items()])
         raise InputError(f"No array in {path} has one label for each of the {rows} vectors. It holds {held}.")

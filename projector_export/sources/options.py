@@ -22,6 +22,12 @@ class ReadOptions:
     label_columns: str | Sequence[str] | None = option(
         None, "a table's columns to keep out of the vectors", metavar="A,B"
     )
+    id_column: str | None = option(
+        None,
+        "the column that identifies items: a name, SOURCE_NAME=OTHER_NAME, or row to pair by position "
+        "(default: one named like id, or one that the files share)",
+        metavar="NAME",
+    )
     header: bool | None = option(
         None, "whether a text table starts with column names", parse=yes_or_no, metavar="yes|no"
     )

@@ -1,10 +1,12 @@
 """What a reader is asked to do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..core.errors import InputError
 from ..core.progress import log
+from ..core.recipe import Recipe
+from .inputs import InputFiles
 from .options import ReadOptions
 
 
@@ -18,6 +20,13 @@ class Request(ReadOptions):
     quiet: bool = False
     # The columns that were a data frame's index.
     index_columns: Sequence[str] = ()
+
+    # The plain names of columns that identify items: never features, and a sign of a header.
+    id_names: frozenset[str] = frozenset()
+    # How an earlier source was read, if this one must be read the same way.
+    recipe: Recipe | None = None
+    # Readers add each file here before they open it.
+    inputs: InputFiles = field(default_factory=InputFiles)
 
     def report(self, message: str) -> None:
         """Tell of a choice made for the user. As a warning, it shows in Python too."""

@@ -29,7 +29,7 @@ def test_export_prints_the_result_and_no_noise(tmp_path, digits):
     assert "5,000 x 784 to 5,000 x 148, keeping 95.0%" in result.stdout
     assert "900 of the 5,000 rows" in result.stdout
     assert result.stdout.endswith("tensorboard --logdir logs\n")
-    assert all(re.match("Reading|Finding|Computing", line) for line in result.stderr.splitlines()), result.stderr
+    assert all(re.match("Joined|Reading|Finding|Computing", line) for line in result.stderr.splitlines()), result.stderr
     assert list(load(tmp_path / "logs" / "mnist-5k").layouts) == ["umap", "mine"]
 
 

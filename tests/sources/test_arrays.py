@@ -112,7 +112,7 @@ def test_only_images_are_scaled():
         (WORDS, "real numbers"),
         (object(), "the type object"),
         ([[1, 2], [3, 4], [5]], "Row 2"),
-        ([X[:8], X[8:]], "join them first"),
+        ([X[:8], X[8:]], "np.concatenate"),
         (dict(zip(WORDS, X, strict=True)), "the points or the features"),
         ("minst", "mnist-5k"),
     ],

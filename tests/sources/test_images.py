@@ -90,7 +90,7 @@ def test_ids_win_over_row_numbers(tmp_path):
     assert "disagree" in refusal(X, {"image_id": np.arange(12)[::-1], "id": np.arange(12)}, tmp_path)
 
 
-@pytest.mark.parametrize("labels", [{"sku": np.arange(12)[::-1]}, {"id": np.arange(1, 13)}])
+@pytest.mark.parametrize("labels", [{"rank": np.arange(12)[::-1]}, {"id": np.arange(1, 13)}])
 def test_numbers_that_may_or_may_not_name_the_files(tmp_path, labels):
     for row, shade in enumerate(SHADES):
         write_grey(tmp_path / f"{row}.png", shade)

@@ -65,7 +65,7 @@ def test_a_plain_list_is_verbatim(tmp_path, encoding, end):
         ("a.txt", "1\n\n3\n", {"label": ["1", "", "3"]}),
         ("a.txt", "\nb\n\n", {"label": ["", "b", ""]}),
         ("a.txt", "a\n\nb\n\nc\n\n", {"label": ["a", "b", "c"]}),
-        ("a.txt", "a\n\nc\n\n\n", {"label": ["a", "", "c"]}),
+        ("a.txt", "a1\n\na2\n\n\n", {"label": ["a1", "", "a2"]}),
         ("a.txt", "label\na\nb\nc", {"label": ["a", "b", "c"]}),
         ("a.txt", "age\n1\n2\n3", {"age": [1, 2, 3]}),
         ("a.tsv", "Paris, FR\nRome, IT\nOslo, NO", {"label": ["Paris, FR", "Rome, IT", "Oslo, NO"]}),
@@ -74,7 +74,7 @@ def test_a_plain_list_is_verbatim(tmp_path, encoding, end):
         ("a.csv", "Pets in May\n\nname\na\nb\nc\n", {"name": ["a", "b", "c"]}),
         ("a.csv", f"id,n\n1,-0\n2,1\n{10**17},2", {"id": ["1", "2", str(10**17)], "n": ["-0", "1", "2"]}),
         ("a.tsv", "p\tq\n1\ta\tx\n2\tb\ty\n3\tc\tz", {"column_1": [1, 2, 3], "p": [*"abc"], "q": [*"xyz"]}),
-        ("a.csv", "animal\na\nb\nc", {"animal": ["a", "b", "c"]}),
+        ("a.csv", "animal\nA\nB\nC", {"animal": ["A", "B", "C"]}),
         ("a.csv", "a,x\nb,y\nc,z", {"column_1": ["a", "b", "c"], "column_2": ["x", "y", "z"]}),
         ("a.csv", "Pets\n\npet;colour\na;x\n;\nb;y\nc;", {"pet": ["a", "b", "c"], "colour": ["x", "y", ""]}),
         ("a.csv", "Pets,\npet,colour\na,x\n,\nc,z", {"pet": ["a", "", "c"], "colour": ["x", "", "z"]}),
@@ -111,8 +111,6 @@ def test_any_file_of_labels_is_right_or_refused(tmp_path, name):
         header = bool(random.integers(2))
         if name == "a.csv":
             content = frame.to_csv(index=False, header=header)
-        elif header and not "".join(frame.iloc[-1]):
-            continue  # The same bytes as a list without a header, and a stray empty line.
         else:
             content = "".join("\t".join(row) + "\n" for row in [frame.columns] * header + frame.to_numpy().tolist())
         with contextlib.suppress(InputError):
@@ -120,15 +118,6 @@ def test_any_file_of_labels_is_right_or_refused(tmp_path, name):
             assert [list(map(str, column)) for column in columns] == frame.T.to_numpy().tolist(), content
             read_right += 1
     assert read_right > 100
-
-
-def test_labels_follow_an_id_that_the_source_shares():
-    source = {"doc_id": range(12), "rank": range(12), "v": X}
-    backwards = {"doc_id": list(range(12))[::-1], "text": WORDS[::-1]}
-    assert labels_of(read(source, backwards))["text"] == WORDS
-    assert "lacks '11'" in refusal(source, backwards | {"doc_id": [99, *backwards["doc_id"][1:]]})
-    assert labels_of(read(source, {"rank": backwards["doc_id"], "text": WORDS}))["text"] == WORDS
-    assert labels_of(read({"label": WORDS, "v": X}, {"word": WORDS[::-1], "n": range(12)}))["n"][0] == 11
 
 
 def test_a_header_does_not_stand_in_for_a_missing_label(tmp_path):

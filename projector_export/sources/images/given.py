@@ -7,31 +7,35 @@ from typing import Any
 
 import numpy as np
 
-from ...core.columns import Columns
 from ...core.errors import InputError
+from ...core.join import Side
 from ...core.messages import count_error, listed
 from ...core.vectors import Array
 from ..arrays import is_dask_array, to_numpy
 from ..files import files_in, files_matching, reading, suffix, text_lines
 from ..formats import Format, format_of, read_array
 from ..numpy_files import npz_arrays
+from ..request import Request
 from .arrays import ArrayThumbnails, is_image_shape
 from .files import SUFFIXES, FileThumbnails
-from .matching import files_for_rows
+from .matching import files_for_items
 
 GivenThumbnails = ArrayThumbnails | FileThumbnails
 
 
-def read_images(images: Any, rows: int, labels: Columns, folders: list[Path]) -> GivenThumbnails:
+def read_images(images: Any, items: Side, folders: list[Path], request: Request) -> GivenThumbnails:
     """`folders` hold the tables, to which a column's paths may be relative."""
+    labels = items.columns
     if isinstance(images, str) and images in labels and not (Path(images).is_dir() and _no_paths(labels[images])):
         thumbnails: GivenThumbnails = _from_paths(list(labels[images]), folders)
     elif isinstance(images, str | os.PathLike):
-        thumbnails = _from_path(Path(images).expanduser(), rows, labels)
+        thumbnails = _from_path(Path(images).expanduser(), items, request)
     else:
         thumbnails = _from_object(images)
-    if len(thumbnails) != rows:
-        raise count_error(rows, len(thumbnails), "images")
+    if len(thumbnails) != items.size:
+        raise count_error(items.size, len(thumbnails), "images")
+    if isinstance(thumbnails, FileThumbnails):
+        request.inputs.add(picture for picture in thumbnails.pictures if isinstance(picture, Path))
     return thumbnails
 
 
@@ -46,7 +50,8 @@ def _from_paths(names: Sequence[Any], folders: list[Path]) -> FileThumbnails:
     return FileThumbnails([base / path for path in paths])
 
 
-def _from_path(path: Path, rows: int, labels: Columns) -> GivenThumbnails:
+def _from_path(path: Path, items: Side, request: Request) -> GivenThumbnails:
+    rows, labels = items.size, items.columns
     if not path.exists() and not set(str(path)) & set("*?["):
         columns = f" The columns are {listed(list(labels))}." if labels else ""
         raise InputError(f"--images {path} is not a file, a folder or a column of the labels.{columns}")
@@ -54,7 +59,8 @@ def _from_path(path: Path, rows: int, labels: Columns) -> GivenThumbnails:
         files = [file for file in (files_in if path.is_dir() else files_matching)(path) if suffix(file) in SUFFIXES]
         if not files:
             raise InputError(f"There are no images in {path}. Give JPEG, PNG, GIF, BMP, TIFF or WebP files.")
-        return FileThumbnails(files_for_rows(files, path, labels, rows))
+        return FileThumbnails(files_for_items(files, path, items, request.id_column))
+    request.inputs.add([path])
     match format_of(path):
         case Format.NPY | Format.IDX:
             return ArrayThumbnails(read_array(path))

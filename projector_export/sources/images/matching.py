@@ -6,67 +6,77 @@ from pathlib import Path
 
 import numpy as np
 
-from ...core.columns import Columns
+from ...core.columns import Columns, objects
 from ...core.errors import InputError
+from ...core.ids import ROW, column_called, distinctness, is_id_name, is_text
+from ...core.join import Join, Key, Side, join_on
 from ...core.messages import count_error, excerpt, listed
-from ...core.progress import log
+from ...core.vectors import Array
 from ..files import common_depth
 from .files import SUFFIXES
 
 # For a name that fits several files.
 _AMBIGUOUS = -2
 _ABSENT = -1
-_FILE_COLUMN = re.compile("id$|idx|index|file|name|image|img|frame|photo", re.IGNORECASE)
+_FILE_COLUMN = re.compile("idx|index|file|name|image|img|frame|photo", re.IGNORECASE)
 _ENDING = re.compile(f"(?:{'|'.join(map(re.escape, SUFFIXES))})$", re.IGNORECASE)
 _NAME_THEM = "Add a column with the whole file names, endings included."
 
 
-def files_for_rows(files: list[Path], folder: Path, labels: Columns, rows: int) -> list[Path]:
-    """Each row's file. One that the labels name but the folder lacks fails when it is read."""
-    if named := _naming_column(files, labels):
-        column, positions = named
-        log.info("Images in %s are matched to rows by the names in column %s.", folder, column)
-        pairs = zip(positions, labels[column], strict=True)
-        return [folder / str(name) if position == _ABSENT else files[position] for position, name in pairs]
-    if len(files) != rows:
-        raise count_error(rows, len(files), f"images in {folder}", "Or name each row's file in the labels.")
-    return [files[position] for position in _numbered_order(files, "vector")]
-
-
-def labels_for_files(labels: Columns, files: list[Path]) -> Columns:
-    """The user's labels, one for each file, in the order of `files`."""
-    if named := _naming_column(files, labels):
-        column, order = named
-        if unlabelled := sorted(set(range(len(files))) - set(order)):
-            raise InputError(f"Column {column} of the labels does not name {files[unlabelled[0]]}. Add its row.")
-        log.info("Labels are matched to images by the names in column %s.", column)
+def files_for_items(files: list[Path], folder: Path, items: Side, id_column: str | None) -> list[Path]:
+    """Each item's file. One that the labels name but the folder lacks fails when it is read."""
+    pictures = Side(f"images in {folder}", {}, len(files))
+    if named := _naming_column(files, items.columns, id_column):
+        joined = join_on(items, pictures, Key(column := named[0], "file", named[1], _file_ids(files)))
+    elif len(files) != items.size:
+        raise count_error(items.size, len(files), pictures.name, "Or name each row's file in the labels.")
     else:
-        order = _numbered_order(files, "label")
-    return {name: values[np.argsort(order)] for name, values in labels.items()}
+        numbers = np.argsort(_numbered_order(files, "vector"))
+        column, joined = "", join_on(items, pictures, Key(ROW, "file number", np.arange(items.size), numbers))
+    joined.report()
+    lines = enumerate(joined.lines.tolist())
+    return [folder / str(items.columns[column][item]) if line < 0 else files[line] for item, line in lines]
+
+
+def join_to_files(files: list[Path], other: Side, id_column: str | None) -> Join:
+    """For a folder of images that is the source, whose items are its files."""
+    items = Side("source", {}, len(files))
+    if named := _naming_column(files, other.columns, id_column):
+        return join_on(items, other, Key("file", named[0], _file_ids(files), named[1]))
+    if other.size != len(files):
+        raise count_error(len(files), other.size, other.name, "Or add a column with each row's file name.")
+    numbers = np.argsort(_numbered_order(files, "label"))
+    return join_on(items, other, Key("file number", "position", numbers, np.arange(other.size)))
+
+
+def _file_ids(files: list[Path]) -> Array:
+    root = common_depth(files)
+    return objects(["/".join(file.parts[root:]) for file in files])
 
 
 def _key(name: object) -> str:
-    text = str(name).replace("\\", "/")
+    text = str(int(name) if isinstance(name, float) and name.is_integer() else name).replace("\\", "/")
     return (text.lstrip("0") or "0") if text.isdigit() else text
 
 
-def _naming_column(files: list[Path], labels: Columns) -> tuple[str, list[int]] | None:
-    """The column that names the files, and the position in `files` for each of its rows."""
+def _naming_column(files: list[Path], labels: Columns, id_column: str | None) -> tuple[str, Array] | None:
+    """The column that names the files, and its names spelled as `_file_ids` spells them."""
     find = _finder(files)
+    asked = id_column and column_called(id_column.rpartition("=")[2], labels)
     named: dict[str, list[int]] = {}
     hinted: dict[str, list[int]] = {}
     for column, values in labels.items():
-        if values.dtype.kind in "bf":
+        if not distinctness(values) or (id_column == ROW and not is_text(values)):
             continue
         positions = list(map(find, values.tolist()))
         found = [position for position in positions if position != _ABSENT]
-        if any(_ENDING.search(str(value)) for value in values[:100]):
+        if column == asked or any(_ENDING.search(str(value)) for value in values[:100]):
             if found:
                 named[column] = positions
         # Classes 0 to 9 also look like the names of 0.png to 9.png, but they repeat.
-        elif len(found) > len(values) / 2 and len(set(values.tolist())) == len(values):
+        elif found and (distinctness(values) > 0.75 if is_id_name(column) else _mostly_named(values, found)):
             hinted[column] = positions
-    columns = named or hinted
+    columns = {asked: named[asked]} if asked in named else named or hinted
     if not columns:
         return None
     column, positions = next(iter(columns.items()))
@@ -76,10 +86,14 @@ def _naming_column(files: list[Path], labels: Columns) -> tuple[str, list[int]] 
     if not named and labels[column].dtype != object and positions != _count_order(files):
         # Ranks match numbered files by chance, and so do ids that count from 1 where the files count from 0.
         is_offset = _ABSENT in positions and len(files) == len(positions)
-        if is_offset or not any(map(_FILE_COLUMN.search, columns)):
+        if is_offset or not any(is_id_name(name) or _FILE_COLUMN.search(name) for name in columns):
             raise InputError(f"Cannot tell whether the numbers in column {column} name the images. {_NAME_THEM}")
     _require_one_name_each(files, positions, labels[column].tolist(), column)
-    return column, positions
+    return column, np.append(_file_ids(files), np.array([None]))[positions]
+
+
+def _mostly_named(values: Array, found: list[int]) -> bool:
+    return len(found) > len(values) / 2 and distinctness(values) > 0.95
 
 
 def _finder(files: list[Path]) -> Callable[[object], int]:
@@ -130,7 +144,6 @@ def _numbered_order(files: list[Path], item: str) -> list[int]:
             f"Cannot tell which image goes with which {item}: {listed([file.name for file in files], 4)}. Give "
             "--labels a column with each row's file name, or number the files by row: 0.png, 1.png, ..."
         )
-    log.info("Images are matched to rows by their numbers: %s.", listed([files[i].name for i in order], 4))
     return order
 
 
