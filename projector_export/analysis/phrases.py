@@ -39,9 +39,9 @@ _FILLERS = frozenset(
     onto other others our ours ourselves over own per perhaps please possible put quite rather re really regarding
     regards said same say says see seem seems shall she should since so some somebody someone something sometimes
     still such sure take tell than thank thanks that their theirs them themselves then there these they thing things
-    think this those though through thus told too tried try trying under until upon ups us use used using ve very via want
-    wanted wants was way we well went were what whatever when where whether which while who whom whose why will within
-    without wont would yes yet you your yours yourself
+    think this those though through thus told too tried try trying under until upon ups us use used using ve very via
+    want wanted wants was way we well went were what whatever when where whether which while who whom whose why will
+    within without wont would yes yet you your yours yourself
     """.split()  # noqa: SIM905
 )
 _STOP_WORDS = _PARTICLES | _NEGATIONS | _LINKS | _FILLERS
@@ -72,7 +72,7 @@ class Phrases:
         inside = starts | ends | spread_evenly | among(_LINKS)
 
         places, lengths, numbers = [], [], []
-        place, number, total = np.flatnonzero(starts), 0, 0
+        place, total = np.flatnonzero(starts), 0
         key, counts = self._stem[place], content[place].astype(int)
         for length in range(1, _LONGEST_PHRASE + 1):
             distinct, number = np.unique(key, return_inverse=True)
