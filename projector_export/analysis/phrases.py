@@ -67,7 +67,7 @@ class Phrases:
 
         is_word = np.array([_is_content(word) for word in words])[spellings.codes]
         spread_evenly = is_word & _spread_evenly(self._stem, text_of, groups)[self._stem]
-        self._is_content = content = is_word & ~spread_evenly
+        self._is_content = content = is_word & ~spread_evenly if (is_word > spread_evenly).any() else is_word
         starts, ends = content | among(_NEGATIONS), content | among(_PARTICLES)
         inside = starts | ends | spread_evenly | among(_LINKS)
 

@@ -28,10 +28,11 @@ def main() -> None:
     def fetch(name: str, revision: str | None, files: list[str] | None) -> dict[str, Any]:
         info = HfApi().model_info(name, revision=revision, files_metadata=True, timeout=30)
         sizes = {file.rfilename: file.size or 0 for file in info.siblings or []}
-        files = files or list(filter(is_model_file, sizes))
+        # The weights go last, so that a folder that has them is whole.
+        files = files or sorted(filter(is_model_file, sizes), key=lambda file: ("safetensors" in file, sizes[file]))
         parent.progress({"total": sum(sizes[file] for file in files)})
         for file in files:
-            path = hf_hub_download(name, file, revision=info.sha, tqdm_class=Relay)
+            path = hf_hub_download(name, file, revision=revision, tqdm_class=Relay)
         return {"folder": path[: -len(file)], "files": files} if files else {"folder": "", "files": []}
 
     def answer(request: dict[str, Any], _: Sequence[Array]) -> Message:
