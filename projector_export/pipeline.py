@@ -19,6 +19,7 @@ from .core.items import Items
 from .core.progress import log
 from .core.settings import Settings
 from .core.vectors import ArrayVectors, Vectors
+from .encode.dataset import embed_dataset
 from .outputs.projector.limits import NORMALISED_COLUMNS
 from .pca.model import PCA
 from .pca.reduction import centring_for, components_kept, fit_dataset, require_matching_basis, start_tensorflow
@@ -73,7 +74,14 @@ def export(
     with inputs.blamed():
         recipe = basis.recipe if basis else None
         dataset = read_dataset(
-            source, labels, images, options=read_options, coordinates=coordinates, recipe=recipe, inputs=inputs
+            source,
+            labels,
+            images,
+            options=read_options,
+            coordinates=coordinates,
+            recipe=recipe,
+            inputs=inputs,
+            embed=embed_dataset,
         )
         path = run_folder(logdir, name or safe_name(dataset.name))
         require_publishable(path)
@@ -193,7 +201,7 @@ def fit_pca(
     """
     settings = Settings(components=components, metric=metric, standardize=standardize, seed=seed, layouts="none")
     tensorflow = start_tensorflow()
-    dataset = read_vectors(vectors, options=ReadOptions())
+    dataset = read_vectors(vectors, options=ReadOptions(), embed=embed_dataset)
     centring = centring_for(dataset, settings)
     tensorflow.result()
     return fit_dataset(dataset, centring, settings)

@@ -32,7 +32,9 @@ def export(arguments: Namespace) -> None:
 
 
 def neighbors(arguments: Namespace) -> None:
-    found = load(arguments.run).neighbors(arguments.row, label=arguments.label, id=arguments.id, k=arguments.k)
+    found = load(arguments.run).neighbors(
+        arguments.row, label=arguments.label, id=arguments.id, query=arguments.query, k=arguments.k
+    )
     print(report.as_json(found) if arguments.json else report.as_table(found))
 
 

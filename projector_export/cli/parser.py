@@ -33,7 +33,7 @@ def _build_parser() -> ArgumentParser:
     def command(name: str, summary: str) -> ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
 
-    export = command("export", "reduce vectors or images, and write a run for TensorBoard")
+    export = command("export", "embed or reduce vectors, texts or images, and write a run for TensorBoard")
     export.add_argument(
         "source",
         metavar="SOURCE",
@@ -62,6 +62,7 @@ def _build_parser() -> ArgumentParser:
     query.add_argument("--row", type=int, metavar="N", help="the point's row in the source, from 0")
     query.add_argument("--label", metavar="TEXT", help="the point's label")
     query.add_argument("--id", metavar="ID", help="the point's id")
+    query.add_argument("--query", metavar="TEXT_OR_PICTURE", help="a new text, or a picture's path")
     neighbors.add_argument("-k", type=int, default=10, metavar="N", help="how many (default: 10)")
     neighbors.add_argument("--json", action="store_true", help="print JSON")
 

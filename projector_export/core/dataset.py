@@ -1,7 +1,8 @@
 """What every source becomes. Nothing after `sources/` knows about file formats."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from .columns import Columns
 from .keys import Side
 from .recipe import Recipe
-from .vectors import Rows, Vectors
+from .vectors import Array, Rows, Vectors
 
 
 class Thumbnails(Protocol):
@@ -20,6 +21,18 @@ class Thumbnails(Protocol):
 
         They are letterboxed to squares and shrunk until side <= max_side. Their colours are unchanged.
         """
+
+
+class Unembedded(Vectors):
+    """Stands in for the vectors until a model has made them. A table's texts or pictures are chosen later."""
+
+    def __init__(self, size: int, *, texts: list[str | None] | None = None, pictures: list[Any] | None = None) -> None:
+        self.shape = (size, 0)
+        self.texts = texts
+        self.pictures = pictures
+
+    def pieces(self) -> Iterator[Array]:
+        yield np.empty(self.shape)
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,8 @@ class Dataset:
     id_column: str | None = None
     # Layouts computed elsewhere, with a line for each row of the source, dropped or not.
     coordinates: Columns = field(default_factory=dict)
+    # Rows that hold a blank in place of a vector, and are dropped after the joins. A cause ends "the rows ...".
+    unusable: dict[str, Rows] = field(default_factory=dict)
     # The source's rows, ascending, that were left out of the vectors, labels and thumbnails alike.
     dropped_rows: Rows = field(default_factory=lambda: np.empty(0, np.intp))
 

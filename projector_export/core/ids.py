@@ -1,6 +1,7 @@
 """What an id is: which columns may hold ids, and when two values are the same id."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -89,12 +90,11 @@ def _is_blank(value: object) -> bool:
 
 
 def _fault(column: Array) -> str | None:
-    codes = shared_codes(column, column[:0]).ours
-    if (codes < 0).any():
-        return f"row {np.argmin(codes)} has no id"
-    if codes.max() + 1 < len(codes):
-        return f"{excerpt(column[np.argmax(np.bincount(codes)[codes] > 1)])} occurs twice"
-    return None
+    values = column.tolist()
+    distinct = set(values)
+    if None in distinct or "" in distinct or (column != column).any():
+        return f"row {next(row for row, value in enumerate(values) if _is_blank(value))} has no id"
+    return f"{excerpt(Counter(values).most_common(1)[0][0])} occurs twice" if len(distinct) < len(values) else None
 
 
 @dataclass(frozen=True)

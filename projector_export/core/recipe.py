@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# As --model: the pictures' own pixels.
+PIXELS = "pixels"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
@@ -13,3 +16,9 @@ class Recipe:
     image_shape: tuple[int, ...] | None = None
     # What 8-bit pixels were divided by, to bring them to 0..1.
     divisor: float | None = None
+    # The label column that holds the items' text.
+    text_column: str | None = None
+    # If a model made the vectors: from `texts` or `pictures`, its name or folder, and a hash of its files.
+    embedded: str | None = None
+    model: str | None = None
+    model_fingerprint: str | None = None

@@ -45,10 +45,14 @@ class PCA:
 
     def transform(self, vectors: Any) -> Array:
         """The scores of `vectors`, given in any form that `fit_pca` takes. For the fitted rows this is U·Σ."""
+        from ..encode.dataset import embed_dataset
         from ..sources.options import ReadOptions
         from ..sources.read import read_vectors
 
-        return self.project(self.as_fitted(read_vectors(vectors, options=ReadOptions(), recipe=self.recipe)).vectors)[0]
+        dataset = self.as_fitted(read_vectors(vectors, options=ReadOptions(), recipe=self.recipe, embed=embed_dataset))
+        # A text that has no vector, such as an empty one, keeps its row.
+        reduced = self.project(dataset.vectors)[0]
+        return np.insert(reduced, dataset.dropped_rows - np.arange(len(dataset.dropped_rows)), np.nan, axis=0)
 
     def as_fitted(self, dataset: Dataset) -> Dataset:
         """A dataset that was read by this PCA's recipe, with its pixels on the scale of the fitted ones."""

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..analysis.graph import nearest_to
-from ..core.columns import Columns, free_name, records
+from ..core.columns import free_name, records
 from ..core.errors import InputError
 from ..core.ids import find_id
 from ..core.messages import excerpt
 from ..core.progress import log
 from ..core.vectors import Array
+from .search import nearest_to_vector
+from .search import search as search
 
 if TYPE_CHECKING:
     from .run import Run
@@ -20,20 +22,23 @@ if TYPE_CHECKING:
 _SUGGESTIONS = 5
 
 
-def neighbors(
-    run: "Run", *, row: int | None, label: object, id: object, k: int, layout: str | None
-) -> list[dict[str, Any]]:
-    if sum(given is not None for given in (row, label, id)) != 1:
-        raise InputError("Give either a row or a label or an id.")
+def neighbors(run: "Run", asked: dict[str, Any], k: int, layout: str | None) -> list[dict[str, Any]]:
+    if len(asked) != 1:
+        raise InputError("Give either a row or a label, an id, a query or a vector.")
     if not isinstance(k, Integral) or k < 1:
         raise InputError(f"-k is {k!r}. Give a whole number from 1.")
-    if row is not None:
-        point = find_row(run.rows, row)
-    else:
-        point = find_label(run.labels, run.rows, label) if id is None else _find_id(run, id)
+    ((kind, value),) = asked.items()
     if layout is None and run.graph is None:
         warn_of_reduced_neighbors(run)
-    points, distances = nearest(run, point, min(k, len(run.rows) - 1), layout)
+    if kind in ("query", "vector"):
+        if layout is not None:
+            raise InputError(f"A {kind} has no place in a layout. Leave layout out.")
+        points, distances = (search if kind == "query" else nearest_to_vector)(run, value, k)
+    else:
+        point = {"row": lambda run, row: find_row(run.rows, row), "label": _find_label, "id": _find_id}[kind](
+            run, value
+        )
+        points, distances = nearest(run, point, min(k, len(run.rows) - 1), layout)
     columns = {"row": run.rows[points], "distance": distances}
     for name, column in run.items.few(points).group("labels").items():
         columns[free_name(name, columns)] = column
@@ -88,8 +93,9 @@ def _find_id(run: "Run", wanted: object) -> int:
     return point
 
 
-def find_label(labels: Columns, rows: Array, label: object) -> int:
+def _find_label(run: "Run", label: object) -> int:
     """The first point with exactly this label, in the first column that has it."""
+    labels, rows = run.labels, run.rows
     if not labels:
         raise InputError("This run has no labels. Ask by --row, or export it again with --labels.")
     wanted = str(label)

@@ -156,10 +156,19 @@ class Run:
         return pa.table({name: to_arrow_or_text(column) for name, column in columns.items()})
 
     def neighbors(
-        self, row: int | None = None, *, label: object = None, id: object = None, k: int = 10, layout: str | None = None
+        self,
+        row: int | None = None,
+        *,
+        label: object = None,
+        id: object = None,
+        query: Any = None,
+        vector: Any = None,
+        k: int = 10,
+        layout: str | None = None,
     ) -> list[dict[str, Any]]:
-        """The `k` nearest items, nearest first, each with its `row`, `distance` and labels.
+        """The `k` items nearest to an item, or to a new text, picture or vector, with `row`, `distance` and labels.
 
         They are the true neighbours, in the original space; with `layout`, those in that picture.
         """
-        return queries.neighbors(self, row=row, label=label, id=id, k=k, layout=layout)
+        asked = {"row": row, "label": label, "id": id, "query": query, "vector": vector}
+        return queries.neighbors(self, {name: value for name, value in asked.items() if value is not None}, k, layout)

@@ -12,16 +12,18 @@ from ..core.progress import log
 from ..core.vectors import Rows
 from .columns import label_column
 from .images.files import FileThumbnails
-from .images.folder import ImageFolder
+from .images.folder import UNREADABLE
 
 
-def without_bad_rows(dataset: Dataset) -> Dataset:
-    causes = {"whose vectors are ragged, missing or not finite": dataset.vectors.bad_rows()}
-    unreadable = dataset.unreadable if isinstance(dataset, ImageFolder) else np.empty(0, np.intp)
-    if isinstance(dataset.thumbnails, FileThumbnails):
-        unreadable = np.union1d(unreadable, dataset.thumbnails.bad_rows())
-    causes["whose images cannot be read"] = unreadable
-    dropped = np.union1d(*causes.values()).astype(np.intp)
+def without_bad_rows(dataset: Dataset, *, search: bool) -> Dataset:
+    """Drop the rows that are known to be unusable, and with `search` any other bad ones."""
+    causes = dict(dataset.unusable)
+    if search:
+        causes["whose vectors are ragged, missing or not finite"] = dataset.vectors.bad_rows()
+        # A model has decoded them all already.
+        if isinstance(dataset.thumbnails, FileThumbnails) and dataset.recipe.embedded != "pictures":
+            causes[UNREADABLE] = np.union1d(causes.get(UNREADABLE, []), dataset.thumbnails.bad_rows()).astype(np.intp)
+    dropped = np.unique(np.concatenate([dataset.dropped_rows, *causes.values()])).astype(np.intp)
     if not len(dropped):
         return dataset
     kept = np.delete(np.arange(dataset.vectors.shape[0]), dropped)

@@ -15,6 +15,17 @@ def yes_or_no(text: str) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
+    text: str | None = option(
+        None,
+        "the column of text to embed, or beside vectors to name topics by (default: the one that is prose)",
+        metavar="COLUMN",
+    )
+    model: str | None = option(
+        None,
+        "a text or image model's name on Hugging Face, its folder, or pixels "
+        "(default: all-MiniLM-L6-v2 for text, dinov2-small for photographs)",
+        metavar="NAME",
+    )
     key: str | None = option(None, "the array or tensor to use, in a file that holds several", metavar="NAME")
     vector_columns: str | Sequence[str] | None = option(
         None, "a table's columns that hold the vectors: names, 'dim*' or first:last", metavar="A,B"

@@ -15,6 +15,7 @@ from .named import NAMES
 from .projector_folder import is_projector_folder, read_projector_folder
 from .request import Request
 from .shards import read_shards
+from .texts import documents_among, holds_lines, read_documents, read_lines
 
 
 def read_path(path: Path, request: Request) -> Dataset:
@@ -27,6 +28,8 @@ def read_path(path: Path, request: Request) -> Dataset:
         dataset = weights.weights_dataset(weights.checkpoint_tensors(prefix), path, request)
     elif is_folder:
         dataset = _read_files(files_in(path), path, request)
+    elif exists and holds_lines(path, request):
+        dataset = read_lines(path, request)
     elif exists:
         dataset = read_file(path, request)
     elif WILDCARD.search(str(path)):
@@ -40,6 +43,8 @@ def read_path(path: Path, request: Request) -> Dataset:
 def _read_files(files: list[Path], origin: Path, request: Request, *, all_wanted: bool = False) -> Dataset:
     images = [file for file in files if suffix(file) in IMAGE_SUFFIXES]
     data = [file for file in files if suffix(file) in DATA_SUFFIXES]
+    if documents := documents_among(files, len(images) + sum(suffix(file) != ".txt" for file in data)):
+        return read_documents(documents, origin, request)
     # Notes and settings lie beside data of any kind, and annotations beside each image.
     data = [file for file in data if suffix(file) not in (".json", ".txt")] or ([] if images else data)
     if len(images) > len(data):

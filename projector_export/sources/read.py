@@ -1,7 +1,7 @@
 """Choose the reader for a source, and join its labels, pictures and coordinates to its items."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..core.columns import Columns, row_count
-from ..core.dataset import Dataset
+from ..core.dataset import Dataset, Unembedded
 from ..core.errors import InputError
 from ..core.ids import ROW, choose_id_column, distinctness, plain_name
 from ..core.join import Join, Side, join
@@ -20,6 +20,7 @@ from .arrays import library_of
 from .bad_rows import without_bad_rows
 from .batches import is_list_of_matrices, unbatched
 from .columns import label_column
+from .contents import with_contents
 from .coordinates import joined_coordinates
 from .images.folder import ImageFolder
 from .images.given import read_images
@@ -31,8 +32,12 @@ from .object_source import read_object
 from .options import ReadOptions
 from .path_source import read_path
 from .request import Request
+from .texts import read_raw_list
 from .tf_data import is_shuffled
 from .vocabulary import is_vocabulary_file
+
+# Turns a dataset's texts or pictures into its vectors.
+Embed = Callable[[Dataset, Request], Dataset]
 
 
 def read_dataset(
@@ -44,6 +49,7 @@ def read_dataset(
     coordinates: Mapping[str, Any] | None = None,
     recipe: Recipe | None = None,
     inputs: InputFiles | None = None,
+    embed: Embed | None = None,
 ) -> Dataset:
     """`source` is a data set's name, a path or an object. With `recipe`, it is read as an earlier one was."""
     request = _request(options, recipe=recipe, inputs=inputs or InputFiles())
@@ -64,16 +70,27 @@ def read_dataset(
         name: joined_coordinates(name, given, dataset, request, _read_source)
         for name, given in (coordinates or {}).items()
     }
-    dataset = replace(dataset, coordinates=layouts)
-    return without_bad_rows(dataset) if options.drop_bad_rows else dataset
+    return _finished(replace(dataset, coordinates=layouts), request, embed)
 
 
-def read_vectors(source: Any, *, options: ReadOptions, recipe: Recipe | None = None) -> Dataset:
+def read_vectors(
+    source: Any, *, options: ReadOptions, recipe: Recipe | None = None, embed: Embed | None = None
+) -> Dataset:
     """Like `read_dataset`, without labels or thumbnails."""
     request = _request(options, recipe=recipe, labelled=False)
-    dataset = _read_source(_without_batches(source, None, request)[0], request)
-    dataset = replace(dataset, labels={}, id_column=None, thumbnails=None)
-    return without_bad_rows(dataset) if options.drop_bad_rows else dataset
+    source = _without_batches(source, None, request)[0]
+    dataset = _read_source(source, request)
+    if isinstance(dataset.vectors, Unembedded) and not (dataset.labels or dataset.thumbnails):
+        dataset = _read_source(source, replace(request, labelled=True, quiet=True))  # Its text is among its labels.
+    return replace(_finished(dataset, request, embed), labels={}, id_column=None, thumbnails=None)
+
+
+def _finished(dataset: Dataset, request: Request, embed: Embed | None) -> Dataset:
+    """Embedding is the slow step, so it comes after all that can be refused."""
+    dataset = with_contents(dataset, request)
+    if embed and isinstance(dataset.vectors, Unembedded):
+        dataset = embed(dataset, request)
+    return without_bad_rows(dataset, search=request.drop_bad_rows)
 
 
 def _request(options: ReadOptions, **known: Any) -> Request:
@@ -100,7 +117,9 @@ def _without_batches(source: Any, labels: Any, request: Request) -> tuple[Any, A
 def _read_source(source: Any, request: Request) -> Dataset:
     if isinstance(source, str) and source in NAMES:
         return read_named(source)
-    return read_path(Path(source).expanduser(), request) if _is_path(source) else read_object(source, request)
+    if _is_path(source):
+        return read_path(Path(source).expanduser(), request)
+    return read_raw_list(source) or read_object(source, request)
 
 
 def _with_labels(dataset: Dataset, source: Any, labels: Any, request: Request) -> Dataset:
@@ -118,11 +137,13 @@ def _with_labels(dataset: Dataset, source: Any, labels: Any, request: Request) -
             other = _without_own_row(other, items.size)
         joined = join(items, other, request.id_column)
     joined.report()
+    combined, new_names = _combined(given, joined, dataset.labels)
     is_vocabulary = _is_path(labels) and is_vocabulary_file(Path(labels))
     return replace(
         dataset,
-        labels=_combined(given, joined, dataset.labels),
-        id_column=dataset.id_column or (joined.key.ours if joined.key else None),
+        labels=combined,
+        id_column=new_names.get(dataset.id_column or (joined.key.ours if joined.key else "")),
+        recipe=replace(dataset.recipe, text_column=new_names.get(dataset.recipe.text_column or "")),
         metric="cosine" if is_vocabulary else dataset.metric,
     )
 
@@ -160,18 +181,18 @@ def _require_no_id_among_features(dataset: Dataset, other: Side, request: Reques
                 )
 
 
-def _combined(given: Columns, joined: Join, own: Columns) -> Columns:
-    """The user's columns come first and keep their names. The source's follow, unless they are repeats."""
-    combined = {}
+def _combined(given: Columns, joined: Join, own: Columns) -> tuple[Columns, dict[str, str]]:
+    """The user's columns come first and keep their names. The source's follow, and this says by what names."""
+    combined, new_names = {}, {}
     for name, column in given.items():
         if not (joined.key and name == joined.key.theirs):
             combined[name] = joined.take(column)
         elif joined.key.ours == name and name in own:
             combined[name] = own[name]  # Every item keeps its id, spelled as the source spells it.
     for name, column in own.items():
-        if name in combined and (column is combined[name] or np.array_equal(column, combined[name])):
-            continue
-        while name in combined:
-            name = f"source_{name}"
-        combined[name] = column
-    return combined
+        new_name = name
+        while new_name in combined and not (column is combined[new_name] or np.array_equal(column, combined[new_name])):
+            new_name = f"source_{new_name}"
+        combined.setdefault(new_name, column)
+        new_names[name] = new_name
+    return combined, new_names

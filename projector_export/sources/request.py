@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..core.errors import InputError
 from ..core.progress import log
-from ..core.recipe import Recipe
+from ..core.recipe import PIXELS, Recipe
 from .inputs import InputFiles
 from .options import ReadOptions
 
@@ -27,6 +27,11 @@ class Request(ReadOptions):
     recipe: Recipe | None = None
     # Readers add each file here before they open it.
     inputs: InputFiles = field(default_factory=InputFiles)
+
+    @property
+    def embeds(self) -> bool:
+        """Whether the user asked for a model, so that any vectors in the source are passed over."""
+        return self.model not in (None, PIXELS)
 
     def report(self, message: str) -> None:
         """Tell of a choice made for the user. As a warning, it shows in Python too."""

@@ -109,7 +109,7 @@ def test_only_images_are_scaled():
         (X[0], "shape (5,)"),
         (X[:0], "no vectors"),
         (X * 1j, "real numbers"),
-        (WORDS, "real numbers"),
+        ([WORDS, WORDS], "real numbers"),
         (object(), "the type object"),
         ([[1, 2], [3, 4], [5]], "Row 2"),
         ([X[:8], X[8:]], "np.concatenate"),

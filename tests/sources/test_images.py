@@ -107,7 +107,7 @@ def test_a_missing_file_is_not_replaced_by_its_namesake(tmp_path):
 def test_photographs_of_one_size_are_not_kept_whole(tmp_path):
     for number in range(2):
         write_grey(tmp_path / f"{number}.png", 9, (800, 600))
-    assert read(tmp_path).vectors.shape == (2, 64 * 64)
+    assert read(tmp_path, model="pixels").vectors.shape == (2, 64 * 64)
 
 
 @pytest.mark.parametrize("names", [["cat", "dog", "eel"], ["1", "2", "10"], ["a/0", "a/1", "b/0"]])
@@ -150,6 +150,6 @@ def test_a_folder_of_mixed_sizes_with_a_bad_file(tmp_path):
         write_grey(tmp_path / f"{name}.png", shade, size)
     write(tmp_path / "1.png", "not a picture")
     assert "1.png" in refusal(tmp_path)
-    dataset = read(tmp_path, ["x", "y", "z"], drop_bad_rows=True)
+    dataset = read(tmp_path, ["x", "y", "z"], drop_bad_rows=True, model="pixels")
     assert np.allclose(matrix(dataset), np.full((2, 64 * 64), [[10], [30]]) / 255)
     assert (labels_of(dataset)["label"], shades(dataset)) == (["x", "z"], [10, 30])

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from ...core.columns import objects
-from ...core.dataset import Dataset
+from ...core.dataset import Dataset, Unembedded
 from ...core.errors import InputError
-from ...core.recipe import Recipe
-from ...core.vectors import ArrayVectors, Rows
+from ...core.recipe import PIXELS, Recipe
+from ...core.vectors import ArrayVectors
 from ..columns import numbers_if_exact
 from ..files import common_depth
 from ..limits import KEPT_BYTES, require_loadable
@@ -24,13 +24,12 @@ from .files import FileThumbnails, decode, for_each, or_none, picture_size, stac
 COMMON_SIDE = 64
 # Pictures of one size keep it up to here. Photographs are larger, and are never all held whole.
 _MAX_KEPT_PIXELS = 512 * 512
+UNREADABLE = "whose images cannot be read"
 
 
 @dataclass(frozen=True, kw_only=True)
 class ImageFolder(Dataset):
     files: list[Path]
-    # Rows left blank, to be dropped once the user's labels have been matched to every file.
-    unreadable: Rows
 
 
 def read_image_folder(files: list[Path], origin: Path, request: Request) -> ImageFolder:
@@ -39,14 +38,29 @@ def read_image_folder(files: list[Path], origin: Path, request: Request) -> Imag
             return for_each(lambda file: or_none(function, file, *arguments), files, "Reading images")
         return for_each(lambda file: function(file, *arguments), files, "Reading images")
 
+    unembedded = ImageFolder(
+        Unembedded(len(files)),
+        labels=file_labels(files),
+        thumbnails=FileThumbnails(files),
+        id_column="file",
+        files=files,
+    )
+    if request.embeds or (request.recipe and request.recipe.model):
+        return unembedded
+    # Squeezed to one size, photographs differ mostly in shape and brightness.
+    may_squeeze = request.model == PIXELS or request.recipe is not None
     sizes = Counter(filter(None, for_files(picture_size)))
     side = min(COMMON_SIDE, max(map(max, sizes), default=1))
     require_loadable(origin, 3 * side**2 * len(files))
     most_pixels = min(_MAX_KEPT_PIXELS, KEPT_BYTES // (3 * len(files)))
     is_uniform = len(sizes) == 1 and all(width * height <= most_pixels for width, height in sizes)
+    if sizes and not (is_uniform or may_squeeze):
+        return unembedded
     tiles = for_files(decode, None if is_uniform else side)
     # Rotation can make pictures of one stored size differ after all.
     if is_uniform and len({tile.shape[:2] for tile in tiles if tile is not None}) > 1:
+        if not may_squeeze:
+            return unembedded
         is_uniform, tiles = False, for_files(decode, side)
     unreadable = np.flatnonzero([tile is None for tile in tiles])
     if len(unreadable) == len(files):
@@ -58,16 +72,16 @@ def read_image_folder(files: list[Path], origin: Path, request: Request) -> Imag
         request.report(f"The vectors are the images' pixels, fitted to {side} x {side}.")
     return ImageFolder(
         ArrayVectors(pixels, divisor=255),
-        labels=_labels(files),
+        labels=file_labels(files),
         thumbnails=ArrayThumbnails(pixels) if is_uniform and min(pixels.shape[1:3]) > 1 else FileThumbnails(files),
         recipe=Recipe(image_shape=pixels.shape[1:3] if pixels.shape[3] == 1 else pixels.shape[1:], divisor=255),
         id_column="file",
         files=files,
-        unreadable=unreadable,
+        unusable={UNREADABLE: unreadable},
     )
 
 
-def _labels(files: list[Path]) -> dict[str, Any]:
+def file_labels(files: list[Path]) -> dict[str, Any]:
     root = common_depth(files)
     folders = ["/".join(file.parts[root:-1]) for file in files]
     names = {"file": objects(["/".join(file.parts[root:]) for file in files])}
