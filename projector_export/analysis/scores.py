@@ -64,24 +64,6 @@ def label_agreement(neighbors: Array, classes: Classes) -> float:
     return float((counted & (classes.codes[neighbors] == classes.codes[:, None])).sum() / max(counted.sum(), 1))
 
 
-def label_disagreement(graph: Graph, classes: Classes) -> tuple[Array, Array]:
-    """How far each point's neighbours contradict its label, from 0 to 1, and the label that they vote for.
-
-    It reaches 1 only when they all agree on one other label, which sets errors apart from mixed regions.
-    A neighbour counts less if its own neighbours are much closer: an odd 7 beside the dense 1s is no error.
-    """
-    neighbors, count = graph.scored, graph.scored.shape[1]
-    distances, their_reach = graph.distances[:, :count], graph.distances[neighbors, count - 1]
-    closeness = np.divide(their_reach, distances, out=np.ones(neighbors.shape), where=distances > their_reach)
-    labelled, theirs = classes.labelled, classes.codes[neighbors]
-    weights = rank_weights(count) * closeness**2 * labelled[neighbors]
-    votes = np.einsum("ijk,ik->ij", theirs[:, :, None] == theirs[:, None, :], weights)
-    agrees = theirs == classes.codes[:, None]
-    own, rival = (weights * agrees).sum(axis=1), np.where(agrees, 0, votes).max(axis=1)
-    winner = np.take_along_axis(theirs, votes.argmax(axis=1)[:, None], axis=1)[:, 0]
-    return np.where(labelled, np.clip((1 - own + rival) / 2, 0, 1), 0).astype(np.float32), classes.values[winner]
-
-
 def _drawn_neighbors(projection: Array, count: int) -> Array:
     # A tree slows to quadratic time on coincident points, so part them by far less than a pixel.
     nudge = np.random.default_rng(0).uniform(size=projection.shape) * 1e-12 * (np.abs(projection).max() or 1)
