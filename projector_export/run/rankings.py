@@ -1,94 +1,141 @@
-"""Ranked lists of the points that deserve a look."""
+"""The lists of items that deserve a look: each a filter and a sort order over the run's items."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..analysis.graph import Graph
 from ..analysis.layouts import title
+from ..core.classes import Classes
+from ..core.columns import Columns, free_name
 from ..core.text import display_text
-from ..core.vectors import Array
+from ..core.vectors import Array, Rows
 from .run import Run
 
 if TYPE_CHECKING:
     from .comparison import Comparison
 
-_LENGTH = 100
-# The points, most notable first, and a note on each.
-Ranked = tuple[Array, list[str]]
+_Ranked = tuple[Rows, Columns]
 
 
 @dataclass(frozen=True)
 class Ranking:
     title: str
     meaning: str
-    rank: Callable[[], Ranked]
+    _compute: Callable[[], _Ranked]
+
+    @cached_property
+    def _ranked(self) -> _Ranked:
+        return self._compute()
+
+    @property
+    def points(self) -> Rows:
+        """Every point that belongs in the list, most notable first."""
+        return self._ranked[0]
+
+    @property
+    def columns(self) -> Columns:
+        """The evidence, for every point of the run. A name that `Run.metadata` has is that column."""
+        return self._ranked[1]
+
+    def rank(self) -> tuple[Array, list[str]]:
+        name, column = [*self.columns.items()][-1]
+        points = self.points[:100]
+        words = "neighbours say" if name == "neighbors_label" else name
+        return points, [f"{words} {display_text(value, 80)}" for value in column[points].tolist()]
 
 
 def rankings(run: Run, comparison: "Comparison | None" = None) -> dict[str, Ranking]:
-    rankings = {}
+    found = {}
+
+    def offer(key: str, heading: str, meaning: str, compute: Callable[..., _Ranked], *arguments: object) -> None:
+        found[key] = Ranking(heading, meaning, partial(compute, run, *arguments))
+
     if comparison:
-        rankings["changed"] = Ranking(
-            "Changed most", "The two runs give them different neighbours.", partial(_changed, comparison)
-        )
+        offer("changed", "Changed most", "The two runs give them different neighbours.", _changed, comparison)
     if "label_disagreement" in run.derived:
-        rankings["mislabelled"] = Ranking(
-            "Likely mislabelled", "Their true neighbours agree on another label.", partial(_mislabelled, run)
-        )
+        offer("mislabelled", "Likely mislabelled", "Similar items have another label.", _mislabelled)
+    if "duplicate_group" in run.derived:
+        offer("duplicates", "Duplicates", "Copies and near copies, group by group.", _duplicates, None)
+        if column := run.class_column:
+            offer("conflicts", "Duplicates with different labels", "One label of each is wrong.", _duplicates, column)
+        if column := split_column(run):
+            offer("leaks", "Duplicates across splits", "One split holds a copy from another.", _duplicates, column)
+    if "novelty" in run.derived:
+        offer("novel", "Most novel", "They are least like the reference items.", _highest, "novelty")
+    if "duplicate_of" in run.derived:
+        offer("known", "Copies of reference items", "The reference run has them already.", _known)
     if run.graph:
-        rankings["isolated"] = Ranking(
-            "Outliers: far from others", "Even their nearest neighbours are far away.", partial(_isolated, run.graph)
+        offer(
+            "isolated", "Outliers: far from others", "Even their nearest neighbours are far away.", _isolated, run.graph
         )
     if len(run.pca.components) < len(run.pca.mean):  # Otherwise the errors are only rounding.
-        rankings["unexplained"] = Ranking(
-            "Outliers: missed by the PCA", "The kept components describe them worst.", partial(_unexplained, run)
-        )
+        meaning = "The kept components describe them worst."
+        offer("unexplained", "Outliers: missed by the PCA", meaning, _highest, "reconstruction_error")
     if run.graph:
+        meaning = "The picture parts them from their true neighbours."
         for name in run.projections:
-            rankings[f"misplaced-{name}"] = Ranking(
-                f"Worst placed in {title(name)}",
-                "The picture parts them from their true neighbours.",
-                partial(_misplaced, run, run.graph, name),
-            )
-    return rankings
+            offer(f"misplaced-{name}", f"Worst placed in {title(name)}", meaning, _misplaced, run.graph, name)
+    return found
 
 
-def _changed(pair: "Comparison") -> Ranked:
-    items = pair.by_change[:_LENGTH]
-    items = items[~np.isnan(pair.item_overlap[items])]
-    return pair.first_points[items], [f"{share:.0%} of neighbours shared" for share in pair.item_overlap[items]]
+def split_column(run: Run) -> str | None:
+    return next((name for name in run.labels if name.strip().lower() == "split"), None)
 
 
-def _mislabelled(run: Run) -> Ranked:
-    disagreement, votes = run.derived["label_disagreement"], run.derived["neighbors_label"]
-    outvoted = votes != run.labels[run.class_column or ""]
-    points = _highest(disagreement * outvoted)
-    points = points[outvoted[points] & (disagreement[points] > 0)]
-    return points, [f"neighbours say {display_text(votes[point], 80)}" for point in points]
+def _derived(run: Run, *names: str) -> Columns:
+    return {free_name(name, run.labels): run.derived[name] for name in names}
 
 
-def _isolated(graph: Graph) -> Ranked:
+def _descending(values: Array, among: Array | None = None) -> Rows:
+    points = np.flatnonzero(~np.isnan(values) if among is None else among)
+    return points[np.argsort(-values[points], kind="stable")]
+
+
+def _highest(run: Run, name: str) -> _Ranked:
+    return _descending(run.derived[name]), _derived(run, name)
+
+
+def _changed(run: Run, pair: "Comparison") -> _Ranked:
+    overlap = np.full(len(run.rows), np.nan)
+    overlap[pair.first_points] = pair.item_overlap
+    return _descending(-overlap, overlap < 1), {free_name("neighbors_shared", run.metadata): overlap}
+
+
+def _mislabelled(run: Run) -> _Ranked:
+    chance = run.derived["label_disagreement"]
+    outvoted = (run.derived["neighbors_label"] != run.labels[run.class_column or ""]) & (chance > 0)
+    return _descending(chance, outvoted), _derived(run, "label_disagreement", "neighbors_label")
+
+
+def _duplicates(run: Run, differing_in: str | None) -> _Ranked:
+    groups = run.derived["duplicate_group"]
+    points, columns = np.flatnonzero(groups >= 0), _derived(run, "duplicate_group")
+    if differing_in is not None:
+        classes = Classes.of(run.labels[differing_in])
+        labelled = points[classes.labelled[points]]
+        distinct = np.unique(groups[labelled].astype(np.int64) * len(classes.values) + classes.codes[labelled])
+        points = points[np.bincount(distinct // len(classes.values), minlength=groups.max() + 1)[groups[points]] > 1]
+        columns[run.label_names[differing_in]] = run.labels[differing_in]
+    return points[np.argsort(groups[points], kind="stable")], columns
+
+
+def _known(run: Run) -> _Ranked:
+    originals = run.derived["duplicate_of"]
+    return _descending(-originals, originals >= 0), _derived(run, "duplicate_of")
+
+
+def _isolated(run: Run, graph: Graph) -> _Ranked:
     distances = graph.distances[:, : graph.scored.shape[1]].mean(axis=1)
-    points = _highest(distances)
-    return points, [f"mean distance {distance:.3g}" for distance in distances[points]]
+    return _descending(distances), {free_name("mean_distance", run.metadata): distances}
 
 
-def _unexplained(run: Run) -> Ranked:
-    errors = run.derived["reconstruction_error"]
-    points = _highest(errors)
-    return points, [f"error {error:.3g}" for error in errors[points]]
-
-
-def _misplaced(run: Run, graph: Graph, name: str) -> Ranked:
+def _misplaced(run: Run, graph: Graph, name: str) -> _Ranked:
     fidelity, picture = run.derived[f"fidelity_{name}"], run.projections[name]
     # Thousands may tie at no neighbour kept. Of those, the worst are drawn farthest from their neighbours.
-    gaps = np.linalg.norm(picture[graph.scored] - picture[:, None], axis=2).mean(axis=1)
-    points = np.lexsort((-gaps, fidelity))[:_LENGTH]
-    return points, [f"fidelity {value:.2f}" for value in fidelity[points]]
-
-
-def _highest(values: Array) -> Array:
-    return np.argsort(-values, kind="stable")[:_LENGTH]
+    gaps = np.sum([np.linalg.norm(picture[neighbors] - picture, axis=1) for neighbors in graph.scored.T], axis=0)
+    points = np.lexsort((-gaps, fidelity))
+    return points[fidelity[points] < 1 - 1e-6], _derived(run, f"fidelity_{name}")
