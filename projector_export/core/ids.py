@@ -20,6 +20,7 @@ ROW = "row"
 ID_WORDS = frozenset({"id", "ids", "uid", "uuid", "guid", "key", "sku"})
 
 _SAMPLE_ROWS = 2000
+_HABIT_SAMPLE = 100_000
 _UUID = "^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$"
 
 
@@ -176,7 +177,9 @@ def _respelled(values: Any, codes: Codes, respell: Callable[[Any], Any]) -> tupl
     ours, theirs = codes.holds(codes.ours)[:-1], codes.holds(codes.theirs)[:-1]
     if not ((ours & ~theirs).any() and (theirs & ~ours).any()):
         return values, codes
-    lone, paired = values.filter(ours != theirs), values.filter(ours & theirs)
+    # A habit shows in a sample of the ids that found no partner.
+    unpaired = np.flatnonzero(ours != theirs)
+    lone, paired = values.take(unpaired[:: len(unpaired) // _HABIT_SAMPLE + 1]), values.filter(ours & theirs)
     # If both sides keep such spellings, they mean something.
     if respell(lone).equals(lone) or not respell(paired).equals(paired):
         return values, codes

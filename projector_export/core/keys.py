@@ -186,15 +186,16 @@ def _other_names(items: Side, other: Side) -> Key | None:
         ]
         for side in (items, other)
     )
-    keys = [
-        key
-        for key in (_key(items, our, other, their) for our in ours for their in theirs)
-        if items.names_ids(key.ours) or other.names_ids(key.theirs) or (key.is_text and is_text(key.their_values))
-    ]
 
     def both_ids(key: Key) -> bool:
         return is_id_name(key.ours) and is_id_name(key.theirs)
 
+    def may_pair(key: Key) -> bool:
+        if key.is_text != is_text(key.their_values):
+            return both_ids(key)
+        return key.is_text or items.names_ids(key.ours) or other.names_ids(key.theirs)
+
+    keys = filter(may_pair, (_key(items, our, other, their) for our in ours for their in theirs))
     doubtful = None
     for key in sorted(
         keys, key=lambda key: (not both_ids(key), -key.overlap, not _follows_position(key, items, other))
