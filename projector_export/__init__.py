@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from .pipeline import fit_pca as fit_pca
     from .run.comparison import Comparison as Comparison
     from .run.comparison import compare as compare
+    from .run.review import Review as Review
+    from .run.review import review as review
     from .run.run import Run as Run
     from .run.store import load as load
 
@@ -22,10 +24,12 @@ _MODULES = {
     "fit_pca": "pipeline",
     "load": "run.store",
     "compare": "run.comparison",
+    "review": "run.review",
     "ProjectorCallback": "callback",
     "Run": "run.run",
     "PCA": "pca.model",
     "Comparison": "run.comparison",
+    "Review": "run.review",
     "InputError": "core.errors",
 }
 __all__ = list(_MODULES)

@@ -23,7 +23,7 @@ from .encode.dataset import embed_dataset
 from .outputs.projector.limits import NORMALISED_COLUMNS
 from .pca.model import PCA
 from .pca.reduction import centring_for, components_kept, fit_dataset, require_matching_basis, start_tensorflow
-from .run import originals
+from .run import fingerprints, originals
 from .run.folder import run_folder, safe_name
 from .run.naming import default_folder, holds_other_source
 from .run.origin import Origin
@@ -127,6 +127,7 @@ def _compute(dataset: Dataset, settings: Settings, basis: PCA | None, path: Path
     sprite, sprite_image = build_sprite(dataset.thumbnails, shown) if dataset.thumbnails else (None, b"")
 
     points = dataset.vectors.take(shown)
+    labels = {column: values[shown] for column, values in dataset.labels.items()}
     neighborhoods = None
     if settings.layout_names or given_layouts:
         from .analysis.analyse import Neighborhoods
@@ -134,7 +135,7 @@ def _compute(dataset: Dataset, settings: Settings, basis: PCA | None, path: Path
         if not points.local:
             points = ArrayVectors(np.concatenate(list(points.blocks())))
         shown_classes = None if classes is None else Classes.of(classes[shown])
-        neighborhoods = Neighborhoods(points, centring, shown_classes, settings)
+        neighborhoods = Neighborhoods(points, centring, shown_classes, settings, labels)
 
     log.info("Projecting through the basis" if basis else "Computing the SVD")
     tensorflow.result()
@@ -148,7 +149,8 @@ def _compute(dataset: Dataset, settings: Settings, basis: PCA | None, path: Path
         path=path,
         items=Items.of(
             row=rows,
-            labels={column: values[shown] for column, values in dataset.labels.items()},
+            fingerprint=fingerprints.of_vectors(points),
+            labels=labels,
             derived={"reconstruction_error": errors, **analysis.derived},
             layouts=analysis.layouts,
             reduced=reduced,

@@ -53,6 +53,12 @@ def compare(arguments: Namespace) -> None:
     print(report.as_json(run.scores) if arguments.json else report.scores_text(run))
 
 
+def review(arguments: Namespace) -> None:
+    from .review import print_review
+
+    print_review(arguments)
+
+
 def plot(arguments: Namespace) -> None:
     from ..outputs import plots
     from ..run.origin import require_not_input

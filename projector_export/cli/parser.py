@@ -74,6 +74,11 @@ def _build_parser() -> ArgumentParser:
     )
     compare.add_argument("--json", action="store_true", help="print JSON")
 
+    review = command("review", "list likely label errors, confused classes and duplicates")
+    review.add_argument("run", metavar="RUN", help=_RUN)
+    review.add_argument("--json", action="store_true", help="print JSON")
+    review.add_argument("-o", "--output", metavar="FILE", help="also write every flagged item to a .csv or .parquet")
+
     plot = command("plot", "draw a run's projections or its PCA")
     plot.add_argument("run", metavar="RUN", help=_RUN)
     picture = plot.add_mutually_exclusive_group()

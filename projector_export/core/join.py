@@ -72,7 +72,8 @@ def join_on(items: Side, other: Side, key: Key, *, one_to_one: bool = False) -> 
             f"{_lost_digits(key)}Check the files, or name another column with --id-column. {BY_POSITION}"
         )
     repeats, firsts = _repeats(codes.theirs, codes.holds(codes.ours))
-    if not one_to_one:
+    # With a line for each item, a repeat that leaves an item out is a mistyped id, even if its lines are the same.
+    if not one_to_one and (items.size != other.size or (lines >= 0).all()):
         repeats = repeats[_differ({n: c for n, c in other.columns.items() if n != key.theirs}, repeats, firsts)]
     if len(repeats):
         raise _repeat_error(key.their_values[repeats[0]], key.theirs, other)

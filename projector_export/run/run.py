@@ -16,7 +16,7 @@ from ..core.items import Items
 from ..core.keys import Side
 from ..core.vectors import Array, Vectors
 from ..pca.model import PCA
-from . import originals, queries
+from . import corrections, originals, queries
 from .folder import FORMAT_VERSION, Sprite
 
 
@@ -148,8 +148,10 @@ class Run:
         return free_name("cluster", self.label_names) if "derived/cluster" in self.items else None
 
     def table(self) -> pa.Table:
-        """A row for each shown item: `row`, the labels, the derived columns, and coordinates such as `umap_x`."""
-        columns = {"row": self.rows, **self.metadata}
+        """A row for each shown item: `row`, the labels, any corrections, the derived columns, and coordinates."""
+        labels = {self.label_names[name]: column for name, column in self.labels.items()}
+        corrected = corrections.read(self).columns
+        columns = {"row": self.rows, **labels, **corrected, **self.metadata} | corrected
         for name, coordinates in self.projections.items():
             for axis, values in zip("xyz", coordinates.T, strict=False):
                 columns[free_name(f"{name}_{axis}", columns)] = values

@@ -101,8 +101,9 @@ def test_spellings_that_tell_ids_apart_are_kept():
 def test_a_repeated_id_is_refused_unless_its_lines_agree():
     items = side("source", id=[*"abcde"])
     assert owners(items, side("labels", id=[*"bbacdezz"], owner=[*"BBACDE12"])) == [*"ABCDE"]
-    with pytest.raises(InputError, match="'b' occurs twice"):
-        join(items, side("labels", id=[*"bbacd"], owner=[*"BEACD"]))
+    for ids, lines in ("bbacde", "BXACDE"), ("bbacd", "BBACD"):
+        with pytest.raises(InputError, match="'b' occurs twice"):
+            join(items, side("labels", id=[*ids], owner=[*lines]))
 
 
 def test_parts_take_their_documents_line():
