@@ -5,6 +5,7 @@ import numpy as np
 from ..core.classes import Classes
 from ..core.columns import Columns
 from ..core.progress import log
+from ..core.prose import choose_text_column
 from ..core.settings import Settings
 from ..core.threads import in_background
 from ..core.vectors import Array, Vectors
@@ -37,7 +38,8 @@ class Neighborhoods:
         self.graph = find_neighbors(space, probes, settings.seed)
         self.doubts = label_errors(space.points, self.graph, classes) if classes else None
         del space
-        self.duplicate_groups = duplicate_groups(self.graph, labels or {})
+        text_column = choose_text_column(labels or {})
+        self.duplicate_groups = duplicate_groups(self.graph, labels[text_column] if labels and text_column else None)
         self.scorer = Scorer(self.graph, probes, classes)
         self.classes = classes
         self.settings = settings

@@ -4,10 +4,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from ..core.columns import Columns
 from ..core.vectors import Array
 from .graph import Graph, among
-from .retyping import retyped_pairs, sentence_column
+from .retyping import retyped_pairs
 
 # The share of distinct, evenly scattered points that would be taken for copies.
 _CHANCE = 1e-3
@@ -35,14 +34,14 @@ def copy_radius(distances: Array) -> Array:
     return np.maximum(few, many)
 
 
-def duplicate_groups(graph: Graph, labels: Columns) -> Array:
+def duplicate_groups(graph: Graph, texts: Array | None) -> Array:
     """Each item's group, the largest first, or -1. The graph's distances are Euclidean."""
     radius = copy_radius(graph.distances)
     points, slots = np.nonzero(graph.distances <= radius[:, None])
     others = graph.indices[points, slots]
     pairs = np.stack([points, others])[:, graph.distances[points, slots] <= radius[others]]
     groups = _linked(pairs, len(radius))
-    if (texts := sentence_column(labels)) is not None:
+    if texts is not None:
         retyped = retyped_pairs(texts)
         if _vectors_follow(texts, retyped, graph, groups):
             groups = _linked(np.c_[pairs, retyped], len(radius))

@@ -4,26 +4,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..core.columns import Columns, from_arrow, to_arrow_or_text
+from ..core.columns import from_arrow, to_arrow_or_text
 from ..core.vectors import Array
 
-_SAMPLE = 500
 _LEAST_WORDS = 3
 # A slip moves the vector of a longer text so little that the vectors show the copy.
 _MOST_CHARACTERS = 500
 # More sentences than this that differ in one word are a form with a blank in it.
 _MOST_VARIANTS = 8
-
-
-def sentence_column(labels: Columns) -> Array | None:
-    """The wordiest column of mostly different sentences."""
-    best, most = None, _LEAST_WORDS - 0.5
-    for column in labels.values():
-        sample = column[:: max(len(column) // _SAMPLE, 1)].tolist()
-        texts = [cell for cell in sample if isinstance(cell, str)]
-        if 3 * len(set(texts)) > len(sample) and (words := np.median([len(text.split()) for text in texts])) > most:
-            best, most = column, float(words)
-    return best
 
 
 def retyped_pairs(texts: Array) -> Array:

@@ -13,10 +13,10 @@ from projector_export.core.vectors import ArrayVectors
 from projector_export.pca.centring import measure_centring
 
 
-def groups_of(data, **labels):
+def groups_of(data, texts=None):
     vectors = ArrayVectors(np.asarray(data, np.float32))
     centring = measure_centring(vectors, cosine=False, standardize=False)
-    return duplicate_groups(neighbor_graph(vectors, centring, min(30, len(data) - 1)), labels)
+    return duplicate_groups(neighbor_graph(vectors, centring, min(30, len(data) - 1)), texts)
 
 
 def recompressed(picture, quality):
@@ -70,6 +70,6 @@ def test_texts_count_only_where_the_vectors_follow_them():
     data = blobs(120)[0]
     texts = objects([f"where is parcel {row} now" for row in range(120)])
     texts[4] = "Where is parcle 0 now?"
-    assert np.flatnonzero(groups_of(data, text=texts) >= 0).tolist() == [0, 4]
+    assert np.flatnonzero(groups_of(data, texts) >= 0).tolist() == [0, 4]
     texts[[8, 12]] = texts[[16, 20]]
-    assert groups_of(data, caption=texts).max() == -1
+    assert groups_of(data, texts).max() == -1
