@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from .callback import ProjectorCallback as ProjectorCallback
     from .core.errors import InputError as InputError
     from .pca.model import PCA as PCA
-    from .pipeline import export as export
-    from .pipeline import fit_pca as fit_pca
+    from .pipeline.export import export as export
+    from .pipeline.export import fit_pca as fit_pca
     from .run.comparison import Comparison as Comparison
     from .run.comparison import compare as compare
     from .run.review import Review as Review
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from .run.store import load as load
 
 _MODULES = {
-    "export": "pipeline",
-    "fit_pca": "pipeline",
+    "export": "pipeline.export",
+    "fit_pca": "pipeline.export",
     "load": "run.store",
     "compare": "run.comparison",
     "review": "run.review",

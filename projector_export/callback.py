@@ -6,7 +6,7 @@ from typing import Any
 import keras
 
 from .core.errors import InputError
-from .pipeline import export
+from .pipeline.export import export
 from .run.folder import safe_name
 from .run.run import Run
 

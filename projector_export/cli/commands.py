@@ -12,7 +12,7 @@ from . import report
 
 
 def export(arguments: Namespace) -> None:
-    from .. import pipeline
+    from ..pipeline import export as pipeline
 
     coordinates = {}
     for given in arguments.coordinates:
@@ -20,7 +20,15 @@ def export(arguments: Namespace) -> None:
         if name in coordinates:
             raise InputError(f"Two --coordinates are called {name!r}. Name them, as in --coordinates mine=FILE.")
         coordinates[name] = file
-    names = ["labels", "images", "logdir", "name", "basis", *(f.name for f in fields(Settings) + fields(ReadOptions))]
+    names = [
+        "labels",
+        "images",
+        "logdir",
+        "name",
+        "basis",
+        "against",
+        *(f.name for f in fields(Settings) + fields(ReadOptions)),
+    ]
     run = pipeline.export(arguments.source, coordinates=coordinates, **{n: getattr(arguments, n) for n in names})
     print(report.export_summary(run), flush=True)
     if arguments.serve:
@@ -33,7 +41,12 @@ def export(arguments: Namespace) -> None:
 
 def neighbors(arguments: Namespace) -> None:
     found = load(arguments.run).neighbors(
-        arguments.row, label=arguments.label, id=arguments.id, query=arguments.query, k=arguments.k
+        arguments.row,
+        label=arguments.label,
+        id=arguments.id,
+        query=arguments.query,
+        known=arguments.known,
+        k=arguments.k,
     )
     print(report.as_json(found) if arguments.json else report.as_table(found))
 

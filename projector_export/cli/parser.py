@@ -47,6 +47,7 @@ def _build_parser() -> ArgumentParser:
     analysis = export.add_argument_group("reduction and layouts")
     _add_options(analysis, Settings)
     analysis.add_argument("--basis", metavar="RUN", help="project through this run's PCA, so that both share axes")
+    analysis.add_argument("--against", metavar="RUN", help="place the items on this run's map, and find the novel ones")
     analysis.add_argument(
         "--coordinates",
         action="append",
@@ -63,6 +64,7 @@ def _build_parser() -> ArgumentParser:
     query.add_argument("--label", metavar="TEXT", help="the point's label")
     query.add_argument("--id", metavar="ID", help="the point's id")
     query.add_argument("--query", metavar="TEXT_OR_PICTURE", help="a new text, or a picture's path")
+    neighbors.add_argument("--known", action="store_true", help="list items of the run that it was exported --against")
     neighbors.add_argument("-k", type=int, default=10, metavar="N", help="how many (default: 10)")
     neighbors.add_argument("--json", action="store_true", help="print JSON")
 

@@ -33,6 +33,12 @@ def export_summary(run: Run) -> str:
             lines.append(f"PC{number} weighs " + ", ".join(f"{_cell(n)} {weight:+.2f}" for n, weight in features) + ".")
     if components < NORMALISED_COLUMNS:
         lines.append("For the viewer's own t-SNE and UMAP tabs, choose the tensor for_tsne_umap.")
+    if run.reference is not None:
+        copies, novel = (run.derived["duplicate_of"] >= 0).sum(), (run.derived["novelty"] >= 0.5).sum()
+        lines.append(
+            f"Placed on {_cell(run.measures['reference']['name'])}: {novel:,} items are novel, and {copies:,} copy "
+            "one of its items. `projector-export review` lists them."
+        )
     if run.scores:
         lines += ["", _scores_table(run), ""]
     return "\n".join([*lines, f"Wrote {run.path}"])

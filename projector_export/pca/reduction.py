@@ -54,7 +54,7 @@ def require_matching_basis(basis: PCA, dataset: Dataset, settings: Settings) -> 
     if dataset.vectors.shape[0] < 2:
         raise InputError("The viewer needs at least two points. Give more rows.")
     if settings.metric not in (None, basis.metric) or (settings.standardize and basis.scale is None):
-        raise InputError("--basis brings its own metric and scaling. Leave out --metric and --standardize.")
+        raise InputError("The earlier run brings its own metric and scaling. Leave out --metric and --standardize.")
     share = basis.explained_variance_ratio.sum()
     if (settings.components or 0) > len(basis.components) or settings.variance_share > share:
         raise InputError(

@@ -20,6 +20,8 @@ VERSION_PATTERN = "data-[0-9a-f]{12}"
 MANIFEST = "manifest.json"
 ITEMS = "items.arrow"
 VECTORS = "vectors.npy"
+REFERENCE = "reference.arrow"
+REFERENCE_PREFIX = "reference-"
 ORIGIN = "origin.npz"
 FORMAT_1_ARRAYS = "points.npz"
 FORMAT_1_TEXT = "text.json"
@@ -35,6 +37,7 @@ VERSION_FILES = (
     ITEMS,
     VECTORS,
     ORIGIN,
+    REFERENCE,
     FORMAT_1_ARRAYS,
     FORMAT_1_TEXT,
     BASIS,
@@ -42,6 +45,7 @@ VERSION_FILES = (
     BOOKMARKS,
     EMBEDDINGS,
     *SPRITES.values(),
+    *(REFERENCE_PREFIX + file for file in SPRITES.values()),
     *TENSOR_TEXT,
     f"{CHECKPOINT}.index",
     f"{CHECKPOINT}.data-00000-of-00001",

@@ -31,12 +31,13 @@ class Origin:
     inputs: Array
 
     @classmethod
-    def of(cls, source: Any, vectors: Vectors, inputs: InputFiles, logdir: Path) -> "Origin":
+    def of(cls, source: Any, vectors: Vectors, inputs: InputFiles, logdir: Path, *, is_placed: bool) -> "Origin":
+        """A source that is placed on a map counts as another, or its run could replace that map."""
         real_folder = lru_cache(None)(os.path.realpath)
         files = (
             mark for file, found in inputs.stamps.items() for mark in _file_marks(real_folder(file.parent), file, found)
         )
-        return cls(_hashed(_source_marks(source, vectors, logdir)), _hashed(files))
+        return cls(_hashed(mark + b"\0" * is_placed for mark in _source_marks(source, vectors, logdir)), _hashed(files))
 
     @classmethod
     def read(cls, run: Path, version: str) -> "Origin | None":

@@ -10,6 +10,7 @@ from ..analysis.graph import nearest_to
 from ..core.columns import free_name, records
 from ..core.errors import InputError
 from ..core.ids import find_id
+from ..core.items import Items
 from ..core.messages import excerpt
 from ..core.progress import log
 from ..core.vectors import Array
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 _SUGGESTIONS = 5
 
 
-def neighbors(run: "Run", asked: dict[str, Any], k: int, layout: str | None) -> list[dict[str, Any]]:
+def neighbors(run: "Run", asked: dict[str, Any], k: int, layout: str | None, known: bool) -> list[dict[str, Any]]:
     if len(asked) != 1:
         raise InputError("Give either a row or a label, an id, a query or a vector.")
     if not isinstance(k, Integral) or k < 1:
@@ -31,16 +32,32 @@ def neighbors(run: "Run", asked: dict[str, Any], k: int, layout: str | None) -> 
     if layout is None and run.graph is None:
         warn_of_reduced_neighbors(run)
     if kind in ("query", "vector"):
-        if layout is not None:
-            raise InputError(f"A {kind} has no place in a layout. Leave layout out.")
+        if layout is not None or known:
+            raise InputError(f"A {kind} is sought among the run's own items, in the original space. Ask only that.")
         points, distances = (search if kind == "query" else nearest_to_vector)(run, value, k)
     else:
         point = {"row": lambda run, row: find_row(run.rows, row), "label": _find_label, "id": _find_id}[kind](
             run, value
         )
+        if known:
+            return _known_neighbors(run, point, k)
         points, distances = nearest(run, point, min(k, len(run.rows) - 1), layout)
-    columns = {"row": run.rows[points], "distance": distances}
-    for name, column in run.items.few(points).group("labels").items():
+    return _listed(run.items, points, distances)
+
+
+def _known_neighbors(run: "Run", point: int, k: int) -> list[dict[str, Any]]:
+    if run.reference is None:
+        raise InputError(f"{run.path} was not exported with --against, so it has no known items. Leave out --known.")
+    points, distances = (run.items[f"known/{name}"][point] for name in ("indices", "distances"))
+    if min(k, len(run.reference) - 1) > len(points):
+        raise InputError(f"{run.path} stores {len(points)} known neighbours an item. Ask for no more.")
+    return _listed(run.reference, points[:k], distances[:k])
+
+
+def _listed(items: Items, points: Array, distances: Array) -> list[dict[str, Any]]:
+    found = items.few(points)
+    columns = {"row": found["row"], "distance": distances}
+    for name, column in found.group("labels").items():
         columns[free_name(name, columns)] = column
     return records(columns)
 

@@ -29,6 +29,8 @@ class Run:
     version: str = ""
     format_version: int = FORMAT_VERSION
     items: Items
+    # For a run made with --against: the items of the run that it was placed on.
+    reference: Items | None = None
     settings: dict[str, Any]
     # How many rows were read, shown or not, and the rows of the source that were left out as bad.
     total_rows: int
@@ -167,10 +169,14 @@ class Run:
         vector: Any = None,
         k: int = 10,
         layout: str | None = None,
+        known: bool = False,
     ) -> list[dict[str, Any]]:
         """The `k` items nearest to an item, or to a new text, picture or vector, with `row`, `distance` and labels.
 
-        They are the true neighbours, in the original space; with `layout`, those in that picture.
+        They are the true neighbours, in the original space; with `layout`, those in that picture; with
+        `known`, those among the items of the run that this one was exported against.
         """
         asked = {"row": row, "label": label, "id": id, "query": query, "vector": vector}
-        return queries.neighbors(self, {name: value for name, value in asked.items() if value is not None}, k, layout)
+        return queries.neighbors(
+            self, {name: value for name, value in asked.items() if value is not None}, k, layout, known
+        )

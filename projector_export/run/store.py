@@ -25,12 +25,13 @@ _PLAIN_PCA_FIELDS = ("total_squares", "n_samples", "metric")
 _PCA_ARRAYS = ("mean", "components", "singular_values", "scale")
 
 
-def save(run: Run, sprite: bytes, version: Path) -> str:
+def save(run: Run, sheets: dict[str, bytes], version: Path) -> str:
     """Fill the empty folder `version`, and return the name that its content gives it."""
-    if run.sprite:
-        (version / run.sprite.file).write_bytes(sprite)
-    with (version / folder.ITEMS).open("wb") as file, pa.ipc.new_file(file, run.items.table.schema) as writer:
-        writer.write_table(run.items.table)
+    for name, content in sheets.items():
+        (version / name).write_bytes(content)
+    _write_items(run.items, version / folder.ITEMS)
+    if run.reference is not None:
+        _write_items(run.reference, version / folder.REFERENCE)
     basis = {name: getattr(run.pca, name) for name in _PCA_ARRAYS}
     np.savez(version / folder.BASIS, **{name: array for name, array in basis.items() if array is not None})
     manifest = {
@@ -87,18 +88,18 @@ def _read(path: Path, version: str) -> Run:
     if manifest["format_version"] == 1:
         manifest, items = migration.from_format_1(path / version, manifest, basis["mean"])
     else:
-        # Read, not mapped: a mapped file that is later cut short would kill TensorBoard.
-        with (path / version / folder.ITEMS).open("rb") as file:
-            items = Items(pa.ipc.open_file(pa.py_buffer(np.fromfile(file, np.uint8))).read_all())
-        items.table.validate(full=True)
+        items = _read_items(path / version / folder.ITEMS)
+    known_map = manifest["measures"].get("reference")
     sprite = manifest["sprite"] and folder.Sprite(**manifest["sprite"])
-    if sprite and sprite.file not in folder.SPRITES.values():
-        raise ValueError(f"it names the sprite {sprite.file!r}")
+    for sheet in filter(None, [manifest["sprite"], known_map and known_map["sprite"]]):
+        if sheet["file"] not in folder.SPRITES.values():
+            raise ValueError(f"it names the sprite {sheet['file']!r}")
     shape = manifest["recipe"]["image_shape"]
     return Run(
         path=path,
         version=version,
         items=items,
+        reference=_read_items(path / version / folder.REFERENCE) if known_map else None,
         dropped_rows=np.array(manifest["dropped_rows"], np.intp),
         pca=PCA(
             **basis, **manifest["pca"], recipe=Recipe(**manifest["recipe"] | {"image_shape": shape and tuple(shape)})
@@ -106,3 +107,15 @@ def _read(path: Path, version: str) -> Run:
         sprite=sprite,
         **{name: manifest[name] for name in _PLAIN_FIELDS},
     )
+
+
+def _write_items(items: Items, path: Path) -> None:
+    with path.open("wb") as file, pa.ipc.new_file(file, items.table.schema) as writer:
+        writer.write_table(items.table)
+
+
+def _read_items(path: Path) -> Items:
+    # Read, not mapped: a mapped file that is later cut short would kill TensorBoard.
+    table = pa.ipc.open_file(pa.py_buffer(np.fromfile(path, np.uint8))).read_all()
+    table.validate(full=True)
+    return Items(table)

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-SECTIONS = ("exports", "svd", "layouts", "queries", "growth", "readers", "dashboard")
+SECTIONS = ("exports", "svd", "layouts", "queries", "growth", "readers", "dashboard", "review")
 
 sys.path.append(str(Path(__file__).parents[1]))
 if not set(sys.argv[1:]) <= set(SECTIONS):

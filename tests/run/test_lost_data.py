@@ -11,7 +11,8 @@ import pytest
 from samples import blobs, command, files_of
 from sources.reading import write_grey
 
-from projector_export import InputError, export, load, pipeline
+from projector_export import InputError, export, load
+from projector_export.pipeline import compute
 from projector_export.run.origin import require_not_input
 
 DATA = blobs(40)[0]
@@ -91,7 +92,7 @@ def test_sources_of_one_name_exported_at_once_are_all_kept(tmp_path):
 def test_an_input_that_changes_during_the_export_leaves_the_old_run(change, tmp_path, monkeypatch):
     source, labels = saved(tmp_path / "v.npy"), saved(tmp_path / "l.npy", np.arange(40) % 2)
     before = files_of(export(source, layouts="none", logdir=tmp_path).path)
-    fit = pipeline.fit_dataset
+    fit = compute.fit_dataset
 
     def fit_after_change(*arguments, **options):
         if change == "cut short":
@@ -100,7 +101,7 @@ def test_an_input_that_changes_during_the_export_leaves_the_old_run(change, tmp_
             saved(*((source, DATA[::-1]) if change == "rewritten" else (labels, np.arange(40) % 3)))
         return fit(*arguments, **options)
 
-    monkeypatch.setattr(pipeline, "fit_dataset", fit_after_change)
+    monkeypatch.setattr(compute, "fit_dataset", fit_after_change)
     with pytest.raises(InputError, match="changed during the export"):
         export(source, labels=labels, layouts="none", logdir=tmp_path)
     assert files_of(tmp_path / "v") == before
