@@ -13,7 +13,7 @@ from ..pca.model import PCA
 from ..pca.reduction import centring_for, fit_dataset, start_tensorflow
 from ..run.folder import run_folder, safe_name
 from ..run.origin import Origin
-from ..run.publish import require_publishable
+from ..run.publish import require_publishable, require_writable
 from ..run.reference import settings_against
 from ..run.run import Run
 from ..run.store import as_run
@@ -50,12 +50,17 @@ def export(
     """
     settings, read_options = _split(options | {"components": components, "metric": metric, "layouts": layouts})
     require_layout_names(list(coordinates or {}), settings.layout_names)
-    if name is not None:
-        require_publishable(run_folder(logdir, name))
+    path = run_folder(logdir, "embedding" if name is None else name)
+    # Now, since reading may mean a long time of embedding.
+    if name is None:
+        require_writable(path.parent)
+    else:
+        require_publishable(path)
     reference = None if against is None else as_run(against)
     if reference:
-        path = None if name is None else run_folder(logdir, name)
-        settings = settings_against(reference, settings, path, has_own_axes=basis is not None or bool(coordinates))
+        settings = settings_against(
+            reference, settings, path if name else None, has_own_axes=basis is not None or bool(coordinates)
+        )
         basis = reference.pca
     if basis is not None and not isinstance(basis, PCA):
         basis = as_run(basis).pca

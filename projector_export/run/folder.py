@@ -84,7 +84,10 @@ def current_version(run: Path) -> str | None:
 
 def run_folder(logdir: str | os.PathLike[str], name: str) -> Path:
     if "://" in os.fspath(logdir):
-        raise InputError(f"The logdir {logdir} is not a local folder. Export to one, then copy the run there.")
+        raise InputError(
+            f"The logdir {logdir} is not a local folder, and TensorBoard's Projector opens runs only from those. "
+            "Export to a local or mounted folder, and give that to `tensorboard --logdir`."
+        )
     # The viewer puts run names into URLs unescaped.
     if not re.fullmatch(r"\w([\w .-]{0,98}\w)?", name):
         raise InputError(

@@ -14,14 +14,18 @@ from . import folder
 from .store import DAMAGE, read_manifest
 
 
-def require_publishable(run: Path) -> None:
-    """Refuse a folder that is not ours, or that cannot be written."""
-    nearest = next(path for path in (run, *run.absolute().parents) if os.path.lexists(path))
+def require_writable(place: Path) -> None:
+    nearest = next(path for path in (place, *place.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
         raise InputError(f"{nearest} is not a folder. Choose another --logdir or --name.")
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"{nearest} is read-only. Choose another --logdir, or change its permissions.")
-    if nearest != run:
+
+
+def require_publishable(run: Path) -> None:
+    """Refuse a folder that is not ours, or that cannot be written."""
+    require_writable(run)
+    if not run.exists():
         return
     # Listed first: a concurrent export adds the state file, but never takes it away.
     names = {child.name for child in run.iterdir()}
