@@ -29,7 +29,9 @@ Message = tuple[Any, Sequence[Array]]
 class Child:
     """Answers one request at a time. It ends when it is closed or dropped, or when this process does."""
 
-    def __init__(self, module: str, **variables: str) -> None:
+    def __init__(self, module: str, **variables: str | None) -> None:
+        """`variables` change the child's environment, and None removes one."""
+        variables = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", **variables}
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
         # The child finds this same package, and nothing in the current folder can stand in for a library.
         path = [str(Path(__file__).parents[2]), *filter(None, sys.path)]
@@ -39,7 +41,7 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.log,
-            env={**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", **variables},
+            env={name: value for name, value in variables.items() if value is not None},
         )
         self.lock = threading.Lock()
         self.close = weakref.finalize(self, _end, self.process, self.log)

@@ -1,18 +1,24 @@
 """Any other model, as this process sees it: a child that PyTorch runs in."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
+from ..core.errors import InputError
 from ..core.vectors import Array
 from .child import Child
-from .models import ModelFiles
+from .models import TEXT_MODEL, ModelFiles
 from .reading import Piece, Reader
 
 
 class _InChild:
     def __init__(self, kind: str, files: ModelFiles) -> None:
         # The files are here already, so the process that sees the data has no use for the network.
-        self.child = Child("torch_worker", HF_HUB_OFFLINE="1", TOKENIZERS_PARALLELISM="false")
+        variables: dict[str, str | None] = {"HF_HUB_OFFLINE": "1", "TOKENIZERS_PARALLELISM": "false"}
+        # The command hides the GPUs from TensorFlow, and notes which the user had allowed.
+        if (gpus := os.environ.get("PROJECTOR_EXPORT_GPUS")) is not None:
+            variables["CUDA_VISIBLE_DEVICES"] = None if gpus == "all" else gpus
+        self.child = Child("torch_worker", **variables)
         self.facts: dict[str, Any] = self.child.ask({"load": kind, "folder": str(files.folder), "name": files.name})[0]
 
     @property
@@ -27,6 +33,10 @@ class TorchText(_InChild):
     def __init__(self, files: ModelFiles) -> None:
         from tokenizers import Tokenizer
 
+        if not any(files.folder.glob("**/tokenizer*.json")) and not (files.folder / "vocab.txt").exists():
+            raise InputError(
+                f"{files.name} is not a model for texts: it has no tokenizer. Choose one such as {TEXT_MODEL}."
+            )
         super().__init__("texts", files)
         self.reader = Reader(Tokenizer.from_str(self.facts.pop("tokenizer")), **self.facts)
 

@@ -3,10 +3,12 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib import import_module
 from typing import Any, NoReturn
 
 import numpy as np
+import torch
+import transformers
+from PIL import Image
 
 from ..core.errors import InputError
 from ..core.threads import CORES
@@ -15,18 +17,19 @@ from .batches import in_batches
 from .child import Message, Parent
 from .models import own_code_error
 
-torch: Any = import_module("torch")
-
 _DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-_WORKERS, _TOKENS_PER_BATCH, _PICTURES_PER_BATCH = (CORES, 640, 2) if _DEVICE == "cpu" else (1, 16384, 32)
+_WORKERS, _TOKENS_PER_BATCH, _PICTURES_PER_BATCH = (CORES, 640, 4) if _DEVICE == "cpu" else (1, 16384, 32)
+# The least cosine between a picture's vectors in bfloat16 and in float32 for the former to be used.
+_FAITHFUL = 0.999
 _SAFELY: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
 _WEIGHTS: dict[str, Any] = {"use_safetensors": True, "dtype": torch.float32}
 
 
 class Texts:
     def __init__(self, folder: str) -> None:
-        library = import_module("sentence_transformers")
-        self.model = library.SentenceTransformer(folder, device=_DEVICE, model_kwargs=dict(_WEIGHTS), **_SAFELY)
+        from sentence_transformers import SentenceTransformer
+
+        self.model = SentenceTransformer(folder, device=_DEVICE, model_kwargs=dict(_WEIGHTS), **_SAFELY)
         tokenizer = self.model.tokenizer
         backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
         self.facts = {"tokenizer": backend.to_str(), "unknown": getattr(tokenizer, "unk_token_id", None)}
@@ -52,29 +55,40 @@ class Texts:
 
 class Pictures:
     def __init__(self, folder: str) -> None:
-        library = import_module("transformers")
-        self.processor = library.AutoImageProcessor.from_pretrained(folder, backend="pil", **_SAFELY)
-        model, report = library.AutoModel.from_pretrained(folder, output_loading_info=True, **_WEIGHTS, **_SAFELY)
-        # A classifier's checkpoint has no pooler, and transformers makes one up from random numbers.
-        self.has_pooler = not any("pooler" in key for key in report["missing_keys"])
-        if lacking := [key for key in report["missing_keys"] if "pooler" not in key and "mask_token" not in key]:
-            raise ValueError(f"its files lack {len(lacking)} of its weights, such as {min(lacking)}")
+        self.processor = transformers.AutoImageProcessor.from_pretrained(folder, backend="pil", **_SAFELY)
+        model = transformers.AutoModel.from_pretrained(folder, **_WEIGHTS, **_SAFELY)
         # A masked autoencoder would hide most of each picture, at random.
         model.config.mask_ratio = 0.0
         self.model = model.to(_DEVICE).eval()
         self.facts: dict[str, Any] = {}
+        self.halved = False
+        # Elsewhere bfloat16 is emulated, and slower.
+        if _DEVICE == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16"):
+            self._try_halving()
+
+    def _try_halving(self) -> None:
+        """Products in bfloat16 are 2 to 3 times as fast. A fixed picture shows whether this model bears them."""
+        coarse = Image.fromarray(np.random.default_rng(0).integers(256, size=(6, 8, 3), dtype=np.uint8))
+        probe = [np.asarray(coarse.resize((320, 240)))]
+        exact = self._run(probe)[0]
+        self.halved = True
+        rounded = self._run(probe)[0]
+        self.halved = bool(exact @ rounded >= _FAITHFUL * np.linalg.norm(exact) * np.linalg.norm(rounded))
+        for layer in self.model.modules() if self.halved else ():
+            if isinstance(layer, torch.nn.Linear | torch.nn.Conv2d):
+                layer.to(torch.bfloat16)
 
     def embed(self, _: dict[str, Any], pictures: Sequence[Array]) -> Array:
         return in_batches(self._run, pictures, [0] * len(pictures), lambda _: _PICTURES_PER_BATCH, _WORKERS)
 
     def _run(self, pictures: list[Array]) -> Array:
         inputs = self.processor(images=pictures, input_data_format="channels_last", return_tensors="pt").to(_DEVICE)
-        with torch.inference_mode():
+        with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, enabled=self.halved):
             output = getattr(self.model, "get_image_features", self.model)(**inputs)
             return self._pooled(output).float().cpu().numpy()
 
     def _pooled(self, output: Any) -> Any:
-        if self.has_pooler and output.get("pooler_output") is not None:
+        if self.model.has_pooler and output.get("pooler_output") is not None:
             return output.pooler_output.flatten(1)
         states = output.last_hidden_state
         if states.ndim == 4:
@@ -95,6 +109,23 @@ def _explaining(name: str, kind: str) -> Iterator[None]:
 
 def _refuse_pickle(*_: object, **__: object) -> NoReturn:
     raise ValueError("some of its weights are in a pickle, which is never loaded because it can run any code")
+
+
+def _refuse_made_up_weights() -> None:
+    """transformers fills the gaps in a checkpoint with random numbers, and sentence-transformers does not ask."""
+    base = transformers.PreTrainedModel
+    load = base.from_pretrained.__func__
+
+    def checked(*arguments: Any, **options: Any) -> Any:
+        model, report = load(*arguments, **options | {"output_loading_info": True})
+        missing = report["missing_keys"]
+        if lacking := [key for key in missing if "pooler" not in key and "mask_token" not in key]:
+            raise ValueError(f"its files lack {len(lacking)} of its weights, such as {min(lacking)}")
+        # A classifier's checkpoint has none.
+        model.has_pooler = not any("pooler" in key for key in missing)
+        return model
+
+    base.from_pretrained = classmethod(checked)
 
 
 def main() -> None:
@@ -119,6 +150,7 @@ def main() -> None:
         # The imports make millions of objects and no garbage.
         gc.disable()
         with _explaining(name, kind):
+            _refuse_made_up_weights()
             model = {"texts": Texts, "pictures": Pictures}[kind](request["folder"])
         gc.freeze()
         gc.enable()
