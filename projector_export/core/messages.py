@@ -4,9 +4,30 @@ from collections.abc import Sequence
 
 from .errors import InputError
 
+_LONGEST_LINE = 1500
+_LONGEST_ITEM = 80
+# An escape code becomes its picture, ␛.
+_CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if code != 10} | dict.fromkeys(range(127, 160), 0xFFFD)
+
 
 class EmptySourceError(InputError):
     """An error in a source by itself, but usual in one shard of many."""
+
+
+class NoSuchColumnError(InputError):
+    """A column that was asked for by name."""
+
+    column = ""
+
+
+def plain(message: str) -> str:
+    """Safe to print, whatever names and cells it quotes: no escape codes, no stray bytes, and no endless lines."""
+    lines = message.encode(errors="backslashreplace").decode().translate(_CONTROL_PICTURES).split("\n")
+    return "\n".join(_clipped(line, _LONGEST_LINE) for line in lines)
+
+
+def _clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 2 :]}"
 
 
 def empty_error(origin: object, cause: str) -> InputError:
@@ -14,9 +35,9 @@ def empty_error(origin: object, cause: str) -> InputError:
 
 
 def listed(items: Sequence[object], most: int = 8) -> str:
-    if len(items) <= most:
-        return ", ".join(map(str, items))
-    return f"{', '.join(map(str, items[: most - 1]))}, ..., {items[-1]} ({len(items):,} in all)"
+    shown = items if len(items) <= most else [*items[: most - 1], "...", items[-1]]
+    text = ", ".join(plain(_clipped(str(item), _LONGEST_ITEM)).replace("\n", "␊") for item in shown)
+    return text if len(items) <= most else f"{text} ({len(items):,} in all)"
 
 
 def excerpt(text: object) -> str:

@@ -32,6 +32,8 @@ class Vectors(ABC):
     shape: tuple[int, int]
     # False when the rows live on other machines, and only `fold` leaves them there.
     local = True
+    # SciPy's compressed rows, where they are too wide to treat as dense.
+    sparse: Any = None
 
     @abstractmethod
     def pieces(self) -> Iterator[Array]:

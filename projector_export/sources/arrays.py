@@ -9,6 +9,7 @@ from ..core.dataset import Dataset
 from ..core.errors import InputError
 from ..core.messages import empty_error
 from ..core.recipe import Recipe
+from ..core.sparse import SparseVectors
 from ..core.vectors import Array, ArrayVectors, Vectors
 from .images.arrays import ArrayThumbnails, is_image_shape
 from .limits import MAX_FEATURES, require_loadable
@@ -51,6 +52,22 @@ def require_matrix(shape: tuple[int, ...], dtype: np.dtype[Any], origin: object)
             f"Each vector in {origin} has {math.prod(shape[1:]):,} values, past the limit of "
             f"{MAX_FEATURES:,}. Shrink or pool them first."
         )
+
+
+def is_sparse(value: Any) -> bool:
+    """A SciPy matrix, or a PyTorch one in any of its sparse layouts."""
+    is_torch = library_of(value) == "torch" and "sparse" in str(getattr(value, "layout", ""))
+    return (hasattr(value, "tocsr") or (is_torch and not value.dense_dim())) and len(value.shape) == 2
+
+
+def sparse_dataset(matrix: Any, origin: object = "the sparse matrix") -> Dataset:
+    if library_of(matrix) == "torch":
+        from scipy.sparse import coo_array
+
+        entries = matrix.detach().cpu().to_sparse_coo().coalesce()
+        matrix = coo_array((to_numpy(entries.values()), tuple(to_numpy(entries.indices()))), tuple(matrix.shape))
+    require_matrix(matrix.shape, matrix.dtype, origin)
+    return Dataset(SparseVectors(matrix))
 
 
 def array_dataset(array: Array, origin: object = "the array") -> Dataset:

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -114,6 +114,15 @@ def named_columns(columns: Sequence[Array], names: Sequence[object] | None = Non
     return dict(zip(distinct_names(names), columns, strict=True))
 
 
+def is_one_value(fields: Container[str]) -> bool:
+    """Whether a record is a sparse vector, and so is not to be taken apart."""
+    return "indices" in fields and "values" in fields
+
+
+def _is_one_record(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == 1 and isinstance(value[0], Mapping)
+
+
 def record_columns(records: Sequence[Mapping[Any, Any]], origin: object = "the list") -> dict[str, list[Any]]:
     """Rows as columns. A nested field is named `outer.inner`."""
     columns: dict[str, list[Any]] = {}
@@ -125,7 +134,11 @@ def record_columns(records: Sequence[Mapping[Any, Any]], origin: object = "the l
         )
     for key in keys:
         values = [record.get(key) for record in records]
-        if all(value is None or isinstance(value, Mapping) for value in values) and any(values):
+        # An API's answer to one input is a list of one record.
+        if all(value is None or _is_one_record(value) for value in values):
+            values = [value and value[0] for value in values]
+        are_records = all(value is None or isinstance(value, Mapping) for value in values) and any(values)
+        if are_records and not any(is_one_value(value or ()) for value in values):
             nested = record_columns([value or {} for value in values], origin)
             columns |= {f"{key}.{inner}": column for inner, column in nested.items()}
         else:

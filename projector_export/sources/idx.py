@@ -1,6 +1,7 @@
 """IDX, the format of the original MNIST files: two zero bytes, a type, a rank, the sizes, then the values."""
 
 import math
+import re
 import struct
 from pathlib import Path
 
@@ -10,11 +11,12 @@ from ..core.messages import cut_short_error
 from ..core.vectors import Array
 from .files import all_bytes, reading
 
+IDX_SIGNATURE = rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x04]"
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
 
 def is_idx(start: bytes) -> bool:
-    return len(start) >= 4 and start[:2] == b"\0\0" and start[2] in _TYPES and 1 <= start[3] <= 4
+    return bool(re.match(IDX_SIGNATURE, start))
 
 
 def read_idx(path: Path) -> Array:

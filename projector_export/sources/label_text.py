@@ -15,7 +15,7 @@ from .label_rows import HEAD_ROWS, LabelRows
 from .request import Request
 from .tables.cells import is_number
 from .tables.dialect import decimal_mark, find_dialect
-from .vocabulary import is_vocabulary_file
+from .vocabulary import fitted_tokens, is_vocabulary_file
 
 
 def text_file_labels(path: Path, rows: int | None, request: Request) -> Columns:
@@ -40,6 +40,9 @@ def _list_labels(lines: list[str], path: Path, rows: int | None, request: Reques
     column = objects(lines)
     empty = ~np.fromiter(map(str.strip, lines), bool, len(lines))
     is_vocabulary = is_vocabulary_file(path)
+    # A blank line in a short vocabulary could be a stray one, which would move every later token.
+    if is_vocabulary and rows and len(lines) < rows and not request.labels_header and all(lines):
+        return {"label": objects(fitted_tokens(dict(enumerate(lines)), rows, path))}
     header = bool(request.labels_header) if is_vocabulary else request.labels_header
     names, kept = LabelRows([column[:HEAD_ROWS]], empty, path, rows, request.id_names).split(header)
     column = column if len(kept) == len(column) else column[kept]

@@ -14,8 +14,6 @@ FREE_EXPANSION_BYTES = GB // 4
 MAX_FEATURES = 1 << 24
 # Each column of a text table costs kilobytes before it holds a value.
 MAX_TABLE_COLUMNS = 200_000
-# The same as the safetensors library's own limit.
-MAX_HEADER_BYTES = 100_000_000
 # Under the 179 million at which Pillow itself refuses.
 MAX_IMAGE_PIXELS = 160_000_000
 # Decoded vectors up to this size are kept between passes instead of being decoded again.

@@ -1,14 +1,15 @@
 """The data sets that can be asked for by name."""
 
 import os
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 from ..core.columns import objects
 from ..core.dataset import Dataset
+from ..core.errors import InputError
 from ..core.vectors import Array
 from .arrays import array_dataset
-from .download import fetch
 from .idx import read_idx
 from .numpy_files import npz_arrays
 
@@ -45,6 +46,20 @@ def _images_and_labels(name: str) -> tuple[Array, Array]:
 
 
 def _cached(place: str) -> Path:
+    import pooch
+    import requests
+
     path = Path(os.environ.get("KERAS_HOME") or "~/.keras").expanduser() / "datasets" / place
-    fetch(BASE_URL + path.name, path, CHECKSUMS[place])
+    url, offline = BASE_URL + path.name, "The source mnist-5k is bundled and needs no network."
+    try:
+        download = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), chunk_size=1 << 18)
+        pooch.retrieve(url, f"sha256:{CHECKSUMS[place]}", path.name, path.parent, downloader=download)
+    except requests.RequestException as error:
+        raise InputError(f"Cannot download {url} ({type(error).__name__}). You may be offline. {offline}") from error
+    except ValueError as error:
+        raise InputError(f"The download of {url} has the wrong checksum. Try again. {offline}") from error
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep the download at {path}: {error}. Set KERAS_HOME to a writable folder."
+        ) from error
     return path

@@ -11,14 +11,19 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
+from ..core.columns import Columns
 from ..core.dataset import Dataset
-from ..core.messages import cut_short_error, pickle_error
+from ..core.errors import InputError
+from ..core.ids import is_id_name
+from ..core.messages import cut_short_error, listed, pickle_error
 from ..core.progress import log
 from ..core.vectors import Array
-from .arrays import array_dataset
+from .arrays import array_dataset, sparse_dataset
 from .columns import label_column
 from .file_array import FileArray
 from .files import reading
+from .images.arrays import is_image_shape
+from .label_objects import object_labels
 from .limits import KEPT_BYTES, require_loadable
 from .request import Request
 from .stored import Stored, choose_matrix
@@ -53,6 +58,8 @@ def npz_arrays(path: Path) -> dict[str, Stored]:
 def read_npz(path: Path, request: Request) -> Dataset:
     """One array as the vectors, and the 1-D arrays that go with it as labels."""
     arrays = npz_arrays(path)
+    if arrays.keys() >= {"format", "shape", "data"}:
+        return sparse_dataset(_sparse_matrix(path, arrays), path)
     chosen = choose_matrix(arrays, path, request)
     dataset = array_dataset(arrays[chosen].load(), path)
     # `y_test` goes with `x_test`, even where it is as long as `x_train`.
@@ -67,6 +74,45 @@ def read_npz(path: Path, request: Request) -> Dataset:
     if labels:
         request.report(f"Labels from {path}: {', '.join(labels)}.")
     return replace(dataset, labels=labels)
+
+
+def npz_labels(path: Path, rows: int | None, request: Request) -> Columns:
+    arrays = npz_arrays(path)
+    names = [name for name, array in arrays.items() if len(array.shape) == 1 and rows in (None, *array.shape)]
+    if not names and len({array.shape for array in arrays.values()}) == 1 and any(map(is_id_name, arrays)):
+        names = list(arrays)
+    if not names:
+        raise InputError(f"No array in {path} has one label for each of the {rows} vectors. It holds {_held(arrays)}.")
+    return object_labels({name: arrays[name].load() for name in names})
+
+
+def npz_images(path: Path, rows: int) -> Array:
+    arrays = npz_arrays(path)
+    fitting = [array for array in arrays.values() if array.shape[:1] == (rows,) and is_image_shape(array.shape[1:])]
+    if len(fitting) != 1 and len(arrays) != 1:
+        raise InputError(
+            f"{path} must hold just one array of {rows:,} images, but holds {_held(arrays)}. Save it as .npy."
+        )
+    return (fitting or list(arrays.values()))[0].load()
+
+
+def _held(arrays: dict[str, Stored]) -> str:
+    return listed([f"{name} {array.shape}" for name, array in arrays.items()])
+
+
+def _sparse_matrix(path: Path, arrays: dict[str, Stored]) -> Any:
+    """What `scipy.sparse.save_npz` wrote."""
+    from scipy.sparse import load_npz
+
+    with reading(path, "a sparse matrix"):
+        size = sum(math.prod(array.shape) * array.dtype.itemsize for array in arrays.values())
+        require_loadable(path, size, path.stat().st_size)
+        require_loadable(path, 8 * int(arrays["shape"].load()[0]), path.stat().st_size)
+        matrix = load_npz(path)
+        # SciPy trusts the indices otherwise.
+        if hasattr(matrix, "check_format"):
+            matrix.check_format()
+        return matrix
 
 
 def _words(name: str) -> set[str]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sized
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from ..core.dataset import Dataset
 from ..core.errors import InputError
 from ..core.vectors import Array
-from .arrays import array_dataset, is_dask_array, library_of, to_numpy
+from .arrays import array_dataset, is_dask_array, is_sparse, library_of, sparse_dataset, to_numpy
 from .request import Request
 from .tables.in_memory import columns_of
 from .tf_data import is_tf_dataset, read_tf_dataset
@@ -19,20 +18,31 @@ from .tf_data import is_tf_dataset, read_tf_dataset
 def read_object(source: Any, request: Request) -> Dataset:
     if is_dask_array(source):
         return array_dataset(source)
+    if is_sparse(source):
+        return sparse_dataset(source)
     if is_tf_dataset(source):
         return read_tf_dataset(source, request)
     if isinstance(source, Iterator):
         source = list(source)
+    if library_of(source) == "pyarrow" and hasattr(source, "column_names"):
+        from .tables.convert import table_dataset
+        from .tables.frames import arrow_table
+
+        return table_dataset(arrow_table(source), request)
     columns = columns_of(source)
     if columns is None and library_of(source) in ("pandas", "polars", "pyarrow") and isinstance(source, Sized):
         columns = {"vector": source}
     if columns is not None:
-        from .tables.frames import columns_dataset
+        from .tables.convert import table_dataset
+        from .tables.frames import columns_table
 
-        if isinstance(source, Mapping) and not (request.vector_columns or request.label_columns):
+        is_settled = (
+            request.vector_columns or request.label_columns or (request.recipe and request.recipe.feature_names)
+        )
+        if isinstance(source, Mapping) and not is_settled:
             _require_orientation(columns)
         index = list(columns)[: -len(source.columns)] if library_of(source) == "pandas" and source.ndim == 2 else []
-        return columns_dataset(columns, "the table", replace(request, index_columns=index))
+        return table_dataset(columns_table(columns, "the table", index=index), request)
     try:
         array = to_numpy(source)
     except ValueError:

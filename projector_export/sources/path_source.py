@@ -1,21 +1,25 @@
 """A path as a Dataset: a file, a folder or a pattern."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from ..core.dataset import Dataset
 from ..core.errors import InputError
 from . import weights
-from .file_source import read_file
 from .files import WILDCARD, files_in, files_matching, reading, stem, suffix
 from .formats import SUFFIXES as DATA_SUFFIXES
+from .formats import read_file
 from .images.files import SUFFIXES as IMAGE_SUFFIXES
 from .images.folder import read_image_folder
+from .listing import are_snapshots, current_files, snapshots_error
 from .named import NAMES
 from .projector_folder import is_projector_folder, read_projector_folder
 from .request import Request
 from .shards import read_shards
 from .texts import documents_among, holds_lines, read_documents, read_lines
+
+_MODEL_FILE = re.compile(r"(?i)model|weights|adapter")
 
 
 def read_path(path: Path, request: Request) -> Dataset:
@@ -25,7 +29,7 @@ def read_path(path: Path, request: Request) -> Dataset:
     if is_folder and is_projector_folder(path):
         dataset = read_projector_folder(path, request)
     elif prefix:
-        dataset = weights.weights_dataset(weights.checkpoint_tensors(prefix), path, request)
+        dataset = weights.weights_dataset(weights.checkpoint_tensors(prefix, request), path, request)
     elif is_folder:
         dataset = _read_files(files_in(path), path, request)
     elif exists and holds_lines(path, request):
@@ -51,16 +55,21 @@ def _read_files(files: list[Path], origin: Path, request: Request, *, all_wanted
         if len(images) < len(files):
             request.report(f"Passed over {len(files) - len(images):,} files in {origin} that are not images.")
         return read_image_folder(images, origin, request)
-    if all_wanted:
-        data = files
+    data = current_files(files if all_wanted else data, origin, request)
     if not data:
         raise InputError(
             f"{origin} holds no images and no files of vectors that are known by their endings. Name the file itself."
         )
-    if all(suffix(file) == ".safetensors" for file in data):
-        # A large model is split by tensor, where shards of vectors repeat the same names.
-        parts = [weights.safetensors_tensors(file) for file in data]
+    readers = [DATA_SUFFIXES[suffix(file)].tensors for file in data if suffix(file) in DATA_SUFFIXES]
+    if len(data) > 1 and len(readers) == len(data) and all(readers):
+        request.inputs.add(data)
+        # A large model is split by tensor, where shards of vectors and checkpoints repeat the same names.
+        parts = [read(file) for read, file in zip(readers, data, strict=True) if read]
         tensors = {name: tensor for part in parts for name, tensor in part.items()}
         if len(tensors) == sum(map(len, parts)):
             return weights.weights_dataset(tensors, origin, request)
+        if any(_MODEL_FILE.search(file.name) for file in data) or any(map(weights.is_layer_name, tensors)):
+            raise snapshots_error(data, origin)
+    if not all_wanted and are_snapshots(data):
+        raise snapshots_error(data, origin, f", or join them with a pattern such as '**/*{suffix(data[0])}'")
     return read_shards(data, origin, request)

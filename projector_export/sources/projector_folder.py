@@ -1,5 +1,6 @@
 """What PyTorch, tensorboardX or a TensorFlow tutorial wrote for the projector."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,26 +15,38 @@ from ..core.progress import log
 from . import weights
 from .arrays import array_dataset
 from .columns import named_columns, numbers_if_exact
-from .files import all_bytes, reading, text_lines, utf8_bytes
+from .files import all_bytes, reading, text_lines
 from .images.arrays import ArrayThumbnails
 from .images.files import decode
 from .request import Request
 from .stored import choose
 
 _CONFIG = "projector_config.pbtxt"
-# PyTorch's name, and the one in TensorFlow's tutorials.
-_TENSOR_FILES = ("tensors.tsv", "vectors.tsv")
+# As PyTorch and TensorFlow's tutorials name them: tensors.tsv, vectors.tsv or vecs.tsv, and metadata.tsv or meta.tsv.
+_TENSOR_FILE = re.compile(r"(?i)(.*[-_])?(tensors?|vectors?|vecs?|embeddings?|features)\.tsv")
+_METADATA_FILE = re.compile(r"(?i)(.*[-_])?(metadata|meta|labels?|words)\.tsv")
 
 
 def is_projector_folder(folder: Path) -> bool:
     # PyTorch puts each embedding in STEP/TAG, below the config.
     is_step = (folder.resolve().parent / _CONFIG).is_file() and any(folder.glob("*/tensors.tsv"))
-    return is_step or any((folder / name).is_file() for name in (_CONFIG, *_TENSOR_FILES))
+    return is_step or (folder / _CONFIG).is_file() or _pair(folder) is not None
+
+
+def _pair(folder: Path) -> tuple[str, str | None] | None:
+    """The one file of vectors, and the one of labels. Alone, only the usual names show that there is no header."""
+    names = [file.name for file in folder.glob("*.tsv")]
+    tensors, metadata = (list(filter(kind.fullmatch, names)) for kind in (_TENSOR_FILE, _METADATA_FILE))
+    if len(tensors) == 1 and (len(metadata) == 1 or tensors[0] in ("tensors.tsv", "vectors.tsv")):
+        return tensors[0], next(iter(metadata), None) if len(metadata) == 1 else None
+    return None
 
 
 def read_projector_folder(folder: Path, request: Request) -> Dataset:
-    root, entry = _chosen_entry(folder, request)
-    dataset = _tensor(root, entry, request)
+    root, entry, checkpoint = _chosen_entry(folder, request)
+    assets = (_CONFIG, entry.tensor_path, entry.metadata_path, entry.sprite.image_path)
+    request.inputs.add(_asset(root, written) for written in assets if written)
+    dataset = _tensor(root, entry, checkpoint, request)
     rows = dataset.vectors.shape[0]
     if request.labelled and entry.metadata_path:
         dataset = replace(dataset, labels=_metadata(_asset(root, entry.metadata_path), rows))
@@ -43,8 +56,8 @@ def read_projector_folder(folder: Path, request: Request) -> Dataset:
     return dataset
 
 
-def _chosen_entry(folder: Path, request: Request) -> tuple[Path, Any]:
-    """The folder that paths are relative to, and the config's entry for one embedding."""
+def _chosen_entry(folder: Path, request: Request) -> tuple[Path, Any, str]:
+    """The folder that paths are relative to, the config's entry for one embedding, and its checkpoint."""
     from google.protobuf import text_format
     from tensorboard.plugins.projector.projector_config_pb2 import EmbeddingInfo, ProjectorConfig
 
@@ -59,34 +72,39 @@ def _chosen_entry(folder: Path, request: Request) -> tuple[Path, Any]:
                 if root == folder or folder in (root / entry.tensor_path).parents
             }
             if entries:
-                return root, entries[choose({name: name for name in entries}, folder, request)]
+                return (
+                    root,
+                    entries[choose({name: name for name in entries}, folder, request)],
+                    config.model_checkpoint_path,
+                )
     if (folder / "sprite.png").is_file():
         log.warning("Left out the sprite in %s: without %s, the size of its cells is unknown.", folder, _CONFIG)
-    metadata = "metadata.tsv" if (folder / "metadata.tsv").is_file() else None
-    tensor = next((name for name in _TENSOR_FILES if (folder / name).is_file()), None)
-    if tensor is None:
+    if (pair := _pair(folder)) is None:
         raise InputError(f"The projector config for {folder} lists no embedding in it. Name the file of vectors.")
-    return folder, EmbeddingInfo(tensor_path=tensor, metadata_path=metadata)
+    return folder, EmbeddingInfo(tensor_path=pair[0], metadata_path=pair[1]), ""
 
 
 def _asset(root: Path, written: str) -> Path:
     """Older configs hold paths from wherever the script ran, which fail once the folder has moved."""
-    places = (root / written, root / Path(written).name)
+    parts = Path(written).parts
+    places = [root.joinpath(*parts[start:]) for start in range(len(parts))]
     return next((place for place in places if place.is_file()), places[0])
 
 
-def _tensor(root: Path, entry: Any, request: Request) -> Dataset:
+def _tensor(root: Path, entry: Any, checkpoint: str, request: Request) -> Dataset:
     if not entry.tensor_path:
         key = weights.plain_variable_name(entry.tensor_name).removesuffix(":0")
-        return weights.weights_dataset(weights.checkpoint_tensors(root), root, replace(request, key=key))
+        prefix = _asset(root, f"{checkpoint}.index").with_suffix("") if checkpoint else root
+        return weights.weights_dataset(weights.checkpoint_tensors(prefix, request), root, replace(request, key=key))
     path = _asset(root, entry.tensor_path)
     if path.suffix == ".bytes":
         with reading(path, "float32 values"):
             return array_dataset(np.frombuffer(all_bytes(path), "<f4").reshape(tuple(entry.tensor_shape)), path)
-    from .tables.delimited import read_delimited
+    from .tables.convert import table_dataset
+    from .tables.delimited import TextTable
 
-    as_written = replace(request, header=False, vector_columns="*", label_columns=None, quiet=True)
-    dataset = read_delimited(utf8_bytes(path), path, as_written)
+    as_written = replace(request, header=False, vector_columns="*", label_columns=None, recipe=None, quiet=True)
+    dataset = table_dataset(TextTable(path, as_written), as_written)
     return replace(dataset, recipe=replace(dataset.recipe, feature_names=None))
 
 

@@ -10,15 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.columns import Columns
-from ..core.dataset import Dataset
+from ..core.dataset import Dataset, Unembedded
 from ..core.errors import InputError
-from ..core.messages import EmptySourceError, empty_error, listed
+from ..core.messages import EmptySourceError, NoSuchColumnError, empty_error, excerpt, listed
+from ..core.sparse import SparseVectors
 from ..core.vectors import Array, Rows, StreamedVectors, stacked
+from .chain import Chain
 from .columns import joined_columns, numbers_if_exact
-from .file_source import read_file
 from .files import suffix
+from .formats import read_file
+from .images.arrays import ArrayThumbnails
+from .images.files import FileThumbnails
 from .limits import KEPT_BYTES
+from .listing import splits_of
 from .request import Request
+from .tables.names import is_class_name, stem_of
+
+_PARTITIONED = (".parquet", ".pq", ".csv", ".json", ".jsonl", ".arrow")
 
 
 def read_shards(paths: list[Path], origin: Path, request: Request) -> Dataset:
@@ -30,10 +38,13 @@ def read_shards(paths: list[Path], origin: Path, request: Request) -> Dataset:
             f"pattern such as '{paths[0].parent / ('*' + endings[0])}'."
         )
     request.report(f"Shards, in order: {listed([path.name for path in paths], 4)}.")
-    request = replace(request, eager=False)
+    request.inputs.add(paths)
+    splits = dict(zip(paths, splits_of(paths) or (), strict=False))
+    # Even where no labels are wanted, they show whether a later shard has more features.
+    request, is_chosen = replace(request, eager=False, labelled=True), bool(request.vector_columns)
     first: Dataset | None = None
     counts: dict[Path, int] = {}
-    labels = []
+    labels, pictures, sparse = [], [], []
     # These formats cost nothing to read again.
     kept: list[Array] | None = None if endings[0] in (".npy", ".safetensors", "") else []
     for path in paths:
@@ -41,46 +52,76 @@ def read_shards(paths: list[Path], origin: Path, request: Request) -> Dataset:
             shard = read_file(path, request)
         except EmptySourceError:
             continue
+        except NoSuchColumnError as error:
+            if first is None or is_chosen:
+                raise
+            raise _mismatch_error(f"{path} lacks the column {excerpt(error.column)} of {next(iter(counts))}") from None
         if first is None:
-            first = shard
+            first, recipe = shard, shard.recipe
             # Guessing again could give a column different roles in different shards.
-            request = replace(request, quiet=True, vector_columns=first.recipe.feature_names or request.vector_columns)
+            columns = (
+                request.vector_columns or recipe.feature_names or (recipe.vector_column and [recipe.vector_column])
+            )
+            request = replace(request, quiet=True, vector_columns=columns, recipe=recipe if columns else request.recipe)
         counts[path] = shard.vectors.shape[0]
-        _require_same_shape(shard, path, first, next(iter(counts)))
-        labels.append(shard.labels | _partition_labels(path, counts[path]))
+        _require_alike(shard, path, first, next(iter(counts)), is_chosen)
+        own = shard.labels | _partition_labels(path, counts[path])
+        labels.append(
+            own | {"split": np.full(counts[path], splits[path], object)} if splits and "split" not in own else own
+        )
+        if isinstance(shard.thumbnails, FileThumbnails):
+            pictures.append(shard.thumbnails.pictures)
+        if isinstance(shard.vectors, SparseVectors):
+            sparse.append(shard.vectors.matrix)
         # Judged from the first shard, a large set is not decoded here only to be let go.
-        if 4 * max(sum(counts.values()), first.vectors.shape[0] * len(paths)) * first.vectors.shape[1] > KEPT_BYTES:
-            kept = None
-        if kept is not None:
-            kept += shard.vectors.pieces()
+        size = 4 * max(sum(counts.values()), first.vectors.shape[0] * len(paths)) * first.vectors.shape[1]
+        kept = None if kept is None or sparse or size > KEPT_BYTES else [*kept, *shard.vectors.pieces()]
     if first is None:
         raise empty_error(origin, "every shard is empty")
     paths = list(counts)
-    shards = _Shards(paths, list(counts.values()), replace(request, labelled=False))
     if any(labels) and not all(labels):
         raise InputError(f"{paths[list(map(bool, labels)).index(False)]} lacks the other shards' labels. Add them.")
+    shards = _Shards(paths, list(counts.values()), replace(request, labelled=False))
+    shape = (sum(counts.values()), first.vectors.shape[1])
+    vectors = stacked(kept) if kept else StreamedVectors(shape, shards.pieces)
+    if isinstance(first.vectors, Unembedded):
+        vectors = Unembedded(shape[0])
+    elif len(sparse) == len(paths):
+        from scipy.sparse import vstack
+
+        vectors = SparseVectors(vstack(sparse, "csr"))
+    thumbnails = shards if isinstance(first.thumbnails, ArrayThumbnails) else None
     return replace(
         first,
-        vectors=stacked(kept)
-        if kept
-        else StreamedVectors((sum(counts.values()), first.vectors.shape[1]), shards.pieces),
+        vectors=vectors,
         labels=joined_columns(labels),
-        thumbnails=shards if first.thumbnails else None,
+        thumbnails=FileThumbnails(Chain([len(part) for part in pictures], pictures.__getitem__))
+        if len(pictures) == len(paths)
+        else thumbnails,
     )
 
 
-def _require_same_shape(shard: Dataset, path: Path, first: Dataset, first_path: Path) -> None:
+def _require_alike(shard: Dataset, path: Path, first: Dataset, first_path: Path, is_chosen: bool) -> None:
     shape, expected = (part.recipe.image_shape or part.vectors.shape[1:] for part in (shard, first))
     if shape != expected:
-        raise InputError(
-            f"The rows of {path} have shape {shape}, but those of {first_path} have {expected}. "
-            "Name only shards of one shape, with a pattern such as 'part-*.npy'."
-        )
+        raise _mismatch_error(f"The rows of {path} have shape {shape}, but those of {first_path} have {expected}")
+    features = first.recipe.feature_names or []
+    if (shard.recipe.feature_names or []) != features:
+        raise _mismatch_error(f"{path} has other columns of vectors than {first_path}")
+    stems = set(map(stem_of, features))
+    for name, column in shard.labels.items() if features and not is_chosen else []:
+        is_measured = column.dtype.kind == "f" and len(stems) > len(features) / 2 and not is_class_name(name)
+        if name not in first.labels and (stem_of(name) in stems or is_measured):
+            raise _mismatch_error(f"{path} has the feature {excerpt(name)}, which {first_path} lacks")
+
+
+def _mismatch_error(fault: str) -> InputError:
+    return InputError(f"{fault}. Name only shards of one shape, with a pattern such as 'part-*'.")
 
 
 def _partition_labels(path: Path, rows: int) -> Columns:
     """Spark and Arrow move a partitioning column out of the files and into folders named `column=value`."""
-    folders = [re.fullmatch("(.+?)=(.*)", part) for part in path.parent.parts if suffix(path) == ".parquet"]
+    folders = [re.fullmatch("(.+?)=(.*)", part) for part in path.parent.parts if suffix(path) in _PARTITIONED]
     return {
         folder[1]: np.repeat(numbers_if_exact(np.array([unquote(folder[2])], object)), rows)
         for folder in folders

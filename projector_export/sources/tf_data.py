@@ -10,7 +10,7 @@ from ..core.dataset import Dataset
 from ..core.errors import InputError
 from ..core.vectors import Array
 from .arrays import array_dataset, to_numpy
-from .labels import object_labels
+from .label_objects import object_labels
 from .limits import require_loadable
 from .request import Request
 from .stored import Stored, choose_matrix

@@ -1,5 +1,6 @@
 """word2vec (text and binary), GloVe and fastText's .vec: a word, then its numbers."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from ..core.messages import cut_short_error, excerpt
 from ..core.threads import ordered_map
 from ..core.vectors import Array, ArrayVectors, Vectors, stacked
 from .arrays import require_matrix
-from .files import Content, reading, suffix
+from .files import Content, first_bytes, reading, suffix, utf8_bytes
 from .limits import MAX_TABLE_COLUMNS, require_loadable
 from .request import Request
 
@@ -26,8 +27,15 @@ _SAMPLE_BYTES = 1 << 20
 _SAMPLE_LINES = 20
 
 
-def looks_like_word_vectors(content: Content, path: Path) -> bool:
+def holds_word_vectors(path: Path, request: Request) -> bool:
     """Tells them from a table of numbers, since both are saved as .txt."""
+    if suffix(path) in (".csv", ".tsv") or request.header or request.vector_columns:
+        return False
+    if suffix(path) == ".vec":
+        return True
+    content = first_bytes(path, _SAMPLE_BYTES)
+    if (encoding := json.detect_encoding(content)) != "utf-8":
+        content = content.decode(encoding, errors="replace").encode()
     header = _HEADER.match(content)
     lines = _sample(content, header.end() if header else 0)
     if header and (_is_binary(path, content, header.end()) or _usual_width(lines) == int(header[2]) > 1):
@@ -41,7 +49,8 @@ def looks_like_word_vectors(content: Content, path: Path) -> bool:
     )
 
 
-def read_word_vectors(content: Content, path: Path, request: Request) -> Dataset:
+def read_word_vectors(path: Path, request: Request) -> Dataset:
+    content = utf8_bytes(path)
     header = _HEADER.match(content)
     start = header.end() if header else 0
     width = int(header[2]) if header else _usual_width(_sample(content, 0))
@@ -152,9 +161,8 @@ def _parse_by_line(chunk: memoryview, width: int, path: Path) -> tuple[list[byte
         if len(fields) == width and line[:1].isspace():
             fields.insert(0, line[:1])
         word, *numbers = fields
-        has_extra_number = len(word.split()) > 1 and _is_number(word.split()[-1])
         try:
-            if len(numbers) != width or has_extra_number:
+            if len(numbers) != width or _ends_in_a_value(word, numbers):
                 raise ValueError
             with np.errstate(over="ignore"):
                 values[row] = list(map(float, numbers))
@@ -162,3 +170,11 @@ def _parse_by_line(chunk: memoryview, width: int, path: Path) -> tuple[list[byte
         except ValueError:
             bad.append(row)
     return words, values, bad
+
+
+def _ends_in_a_value(word: bytes, numbers: list[bytes]) -> bool:
+    """Whether a line has a number too many. The `51` of `area 51` is written unlike the values."""
+    *start, last = word.split() or [b""]
+    decimals = sorted(len(number.partition(b".")[2]) for number in numbers)
+    is_unlike = len(last.partition(b".")[2]) + 2 <= decimals[len(decimals) // 2] and not last.startswith(b"-")
+    return bool(start) and _is_number(last) and not is_unlike

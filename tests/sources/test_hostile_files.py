@@ -139,7 +139,7 @@ def test_refusals_within_a_memory_cap(tmp_path):
         tmp_path / "hollow.parquet",
     )
     causes = {
-        tmp_path / "header.safetensors": "100,000,000 bytes",
+        tmp_path / "header.safetensors": "header too large",
         tmp_path / "hollow.parquet": "expands",
         write(tmp_path / "bomb.idx.gz", gzip.compress(b"\0\0\x08\x02" + b"\0\1\0\0" * 2) + zeros): "expands",
         write(tmp_path / "bomb.csv.gz", gzip.compress(b"a,b\n") + zeros): "expands",
@@ -148,7 +148,7 @@ def test_refusals_within_a_memory_cap(tmp_path):
         write(tmp_path / "lying.idx", b"\0\0\x08\x03" + b"\xff" * 12): "promises",
         write(tmp_path / "lying.npy", npy_header((1 << 40, 768))): "promises",
         write(tmp_path / "lying.bin", b"999999999999 2\nw " + bytes(8)): "promises",
-        write(tmp_path / "lying.safetensors", b"\xff" * 8 + b"{}"): "promises",
+        write(tmp_path / "lying.safetensors", b"\xff" * 8 + b"{}"): "header too large",
         write(tmp_path / "wide.vec", "1 999999999999\nw 1 2"): "200,000",
         write(tmp_path / "wide.csv", "1," * 300_000): "200,000",
         write(tmp_path / "hollow.csv", "0.5," * 999 + "1" + "\n" * 1_000_000): "expands",

@@ -74,7 +74,7 @@ def test_safetensors(tmp_path, dtype):
     dataset = read(path, key="wte")
     assert np.array_equal(matrix(dataset), TABLE.astype(dtype).astype(np.float32))
     assert (dataset.metric, read(path, key="fc").metric) == ("cosine", "euclidean")
-    assert "promises" in refusal(write(path, path.read_bytes()[:-1]), key="wte")
+    assert "cut short" in refusal(write(path, path.read_bytes()[:-1]), key="wte")
 
 
 def test_a_model_split_over_files(tmp_path):

@@ -75,7 +75,7 @@ def test_fashion_has_class_names(server, tmp_path):
 def test_a_cut_or_altered_download_leaves_nothing(server, tmp_path, sent):
     server.sent = sent
     assert "mnist-5k" in refusal("mnist")
-    assert not list(tmp_path.iterdir())
+    assert not any(path.is_file() for path in tmp_path.rglob("*"))
 
 
 def test_a_damaged_cache_is_replaced(server, tmp_path):

@@ -143,7 +143,7 @@ def test_roles_are_reported_and_can_be_set(caplog):
         assert np.array_equal(matrix(read(WIDE, vector_columns=columns)), X[:, 1:4])
     assert labels_of(read(WIDE, label_columns="dim0"))["dim0"] == X[:, 0].tolist()
     assert "no column 'dim9'" in refusal(WIDE, vector_columns="dim9")
-    assert "--vector-columns" in refusal(WIDE[["id", "text"]])
+    assert "--vector-columns" in refusal(WIDE[["id", "code"]])
 
 
 @pytest.mark.parametrize("name", [None, "customer"])

@@ -1,7 +1,9 @@
 """Thumbnails from image files, decoded in parallel and shrunk as they are read."""
 
+import io
+import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +19,7 @@ from ..limits import MAX_IMAGE_PIXELS
 from .arrays import channel_extremes, fitted_size, letterboxed, to_bytes, value_range
 
 T = TypeVar("T")
-# A path, a Pillow image or an array.
+# A path, the bytes of a file, a Pillow image or an array. In a table, a missing one is None.
 Picture = Any
 
 # HEIC is listed so that such photographs are reported as unreadable instead of being passed over.
@@ -25,6 +27,17 @@ SUFFIXES = frozenset(".jpg .jpeg .jfif .png .gif .bmp .tif .tiff .webp .avif .pp
 # Left to choose, Pillow would hand PostScript to another program, whatever the file's ending.
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "HEIF")
 _PICTURES_PER_TASK = 16
+_SIGNATURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|BM.{4}\0{4}|II\*\0|MM\0\*|RIFF.{4}WEBP|.{4}ftypavif", re.DOTALL
+)
+# For each of EXIF's orientations, the member of Pillow's Transpose that sets the picture upright.
+_TURNS = {2: 0, 3: 3, 4: 1, 5: 5, 6: 4, 7: 6, 8: 2}
+_ORIENTATION = 0x0112
+_BLANK = np.full((1, 1), 128, np.uint8)
+
+
+def is_picture_bytes(content: bytes) -> bool:
+    return bool(_SIGNATURE.match(content))
 
 
 class FileThumbnails:
@@ -35,7 +48,7 @@ class FileThumbnails:
         return len(self.pictures)
 
     def render(self, rows: Rows, max_side: int) -> NDArray[np.uint8]:
-        pictures = [self.pictures[row] for row in rows]
+        pictures = [_BLANK if (picture := self.pictures[row]) is None else picture for row in rows]
         side = 1
         for picture in pictures:
             side = max(side, *picture_size(picture))
@@ -72,15 +85,16 @@ def or_none(function: Callable[..., T], *arguments: Any) -> T | None:
 def _opened(picture: Picture) -> Iterator[Any]:
     from PIL import Image
 
-    if not isinstance(picture, Path):
+    if not isinstance(picture, Path | bytes):
         with reading(f"a {type(picture).__name__} among the images", "an image"):
             yield picture.copy() if isinstance(picture, Image.Image) else Image.fromarray(picture)
         return
-    too_large = f"{picture} has more than the limit of {MAX_IMAGE_PIXELS:,} pixels. Shrink it"
+    name, file = (picture, picture) if isinstance(picture, Path) else ("a picture in the table", io.BytesIO(picture))
+    too_large = f"{name} has more than the limit of {MAX_IMAGE_PIXELS:,} pixels. Shrink it"
     try:
-        with reading(picture, "an image"):
+        with reading(name, "an image"):
             Image.init()
-            with Image.open(picture, formats=[name for name in _FORMATS if name in Image.OPEN]) as image:
+            with Image.open(file, formats=[kind for kind in _FORMATS if kind in Image.OPEN]) as image:
                 if image.width * image.height > MAX_IMAGE_PIXELS:
                     raise InputError(too_large + ".")
                 yield image
@@ -96,7 +110,7 @@ def picture_size(picture: Picture) -> tuple[int, int]:
 
 def decode(picture: Picture, side: int | None) -> Array:
     """Upright, as (height, width, channels), with its longer edge `side`. Deep images come as float32."""
-    from PIL import Image, ImageOps
+    from PIL import Image
 
     with _opened(picture) as image:
         if side:
@@ -104,13 +118,22 @@ def decode(picture: Picture, side: int | None) -> Array:
             image.draft(None, fitted_size(image.size, side))
         # One call to the decoder, so one wait for the GIL.
         image.decodermaxblock = 1 << 22
-        ImageOps.exif_transpose(image, in_place=True)
+        image = _upright(image)
         mode = _plain_mode(image)
         image = image if image.mode == mode else image.convert(mode)
         if side:
             image = image.resize(fitted_size(image.size, side), Image.Resampling.HAMMING, reducing_gap=2)
         tile = np.atleast_3d(np.asarray(image))
     return tile[..., :3] if mode == "RGBA" and tile[..., 3].min() == 255 else tile
+
+
+def _upright(image: Any) -> Any:
+    """Pillow's `exif_transpose` also writes the tags back, and fails on any that is of an unusual type."""
+    image.load()
+    turn = None
+    with suppress(Exception):
+        turn = _TURNS.get(image.getexif().get(_ORIENTATION))
+    return image if turn is None else image.transpose(turn)
 
 
 def _plain_mode(image: Any) -> str:

@@ -1,7 +1,8 @@
 """A folder of images as a source: pixels are the vectors, and subfolders the labels."""
 
+import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from ..files import common_depth
 from ..limits import KEPT_BYTES, require_loadable
 from ..request import Request
 from .arrays import ArrayThumbnails
-from .files import FileThumbnails, decode, for_each, or_none, picture_size, stack
+from .files import FileThumbnails, Picture, decode, for_each, or_none, picture_size, stack
 
 # Pixel distances see only coarse shape and colour, so a larger side would add time and nothing else.
 COMMON_SIDE = 64
@@ -33,18 +34,23 @@ class ImageFolder(Dataset):
 
 
 def read_image_folder(files: list[Path], origin: Path, request: Request) -> ImageFolder:
+    request.inputs.add(files)
+    found: dict[str, Any] = vars(pixel_dataset(files, origin, request)) | {
+        "labels": file_labels(files),
+        "id_column": "file",
+    }
+    return ImageFolder(**found, files=files)
+
+
+def pixel_dataset(files: Sequence[Picture], origin: object, request: Request) -> Dataset:
+    """The pictures' pixels as vectors, unless they call for a model."""
+
     def for_files(function: Callable[..., Any], *arguments: Any) -> list[Any]:
         if request.drop_bad_rows:
             return for_each(lambda file: or_none(function, file, *arguments), files, "Reading images")
         return for_each(lambda file: function(file, *arguments), files, "Reading images")
 
-    unembedded = ImageFolder(
-        Unembedded(len(files)),
-        labels=file_labels(files),
-        thumbnails=FileThumbnails(files),
-        id_column="file",
-        files=files,
-    )
+    unembedded = Dataset(Unembedded(len(files)), thumbnails=FileThumbnails(files))
     if request.embeds or (request.recipe and request.recipe.model):
         return unembedded
     # Squeezed to one size, photographs differ mostly in shape and brightness.
@@ -70,19 +76,18 @@ def read_image_folder(files: list[Path], origin: Path, request: Request) -> Imag
     pixels = stack(tiles, None if is_uniform else side)
     if not is_uniform:
         request.report(f"The vectors are the images' pixels, fitted to {side} x {side}.")
-    return ImageFolder(
+    return Dataset(
         ArrayVectors(pixels, divisor=255),
-        labels=file_labels(files),
         thumbnails=ArrayThumbnails(pixels) if is_uniform and min(pixels.shape[1:3]) > 1 else FileThumbnails(files),
         recipe=Recipe(image_shape=pixels.shape[1:3] if pixels.shape[3] == 1 else pixels.shape[1:], divisor=255),
-        id_column="file",
-        files=files,
         unusable={UNREADABLE: unreadable},
     )
 
 
 def file_labels(files: list[Path]) -> dict[str, Any]:
     root = common_depth(files)
-    folders = ["/".join(file.parts[root:-1]) for file in files]
-    names = {"file": objects(["/".join(file.parts[root:]) for file in files])}
+    # A name need not be UTF-8, but a label must be.
+    paths = [os.fsencode("/".join(file.parts[root:])).decode(errors="backslashreplace") for file in files]
+    folders = [path.rpartition("/")[0] for path in paths]
+    names = {"file": objects(paths)}
     return {"label": numbers_if_exact(objects(folders))} | names if any(folders) else names

@@ -13,10 +13,9 @@ from ...core.messages import count_error, listed
 from ...core.vectors import Array
 from ..arrays import is_dask_array, to_numpy
 from ..files import files_in, files_matching, reading, suffix, text_lines
-from ..formats import Format, format_of, read_array
-from ..numpy_files import npz_arrays
+from ..formats import format_of
 from ..request import Request
-from .arrays import ArrayThumbnails, is_image_shape
+from .arrays import ArrayThumbnails
 from .files import SUFFIXES, FileThumbnails
 from .matching import files_for_items
 
@@ -61,26 +60,14 @@ def _from_path(path: Path, items: Side, request: Request) -> GivenThumbnails:
             raise InputError(f"There are no images in {path}. Give JPEG, PNG, GIF, BMP, TIFF or WebP files.")
         return FileThumbnails(files_for_items(files, path, items, request.id_column))
     request.inputs.add([path])
-    match format_of(path):
-        case Format.NPY | Format.IDX:
-            return ArrayThumbnails(read_array(path))
-        case Format.NPZ:
-            return ArrayThumbnails(_npz_images(path, rows))
-        case Format.TEXT if suffix(path) == ".txt":
-            return _from_paths([line for line in text_lines(path) if line], [path.parent])
+    if read := format_of(path).images:
+        return ArrayThumbnails(read(path, rows))
+    if suffix(path) == ".txt":
+        return _from_paths([line for line in text_lines(path) if line], [path.parent])
     raise InputError(
         f"{path} cannot hold images. Give .npy, .npz, IDX, a folder or a .txt list of paths; for a table, "
         "pass it as --labels and its column of paths as --images."
     )
-
-
-def _npz_images(path: Path, rows: int) -> Array:
-    arrays = npz_arrays(path)
-    fitting = [array for array in arrays.values() if array.shape[:1] == (rows,) and is_image_shape(array.shape[1:])]
-    if len(fitting) != 1 and len(arrays) != 1:
-        held = listed([f"{name} {array.shape}" for name, array in arrays.items()])
-        raise InputError(f"{path} must hold just one array of {rows:,} images, but holds {held}. Save it as .npy.")
-    return (fitting or list(arrays.values()))[0].load()
 
 
 def _from_object(images: Any) -> GivenThumbnails:

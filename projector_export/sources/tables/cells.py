@@ -24,16 +24,22 @@ def grouped_pattern(decimal_mark: str) -> str:
 
 
 _NUMBER = re.compile("|".join([number_pattern(".,"), grouped_pattern("."), grouped_pattern(",")]))
-_LIST_START = re.compile(rf"[\s{{]*{number_pattern('.')}(?:[,\s]+{number_pattern('.')})+")
+_LIST_START = re.compile(rf"[\s{{]*{number_pattern('.')}(?:[,;|\s]+{number_pattern('.')})+")
+# How Spark prints a sparse vector.
+SPARSE_TEXT = re.compile(r"\s*\([0-9]+,\s*\[[0-9, ]*\],\s*\[")
 
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
-def is_list_text(cell: str) -> bool:
-    start = _LIST_START.match(re.sub(LIST_WRAPPING, " ", cell[:400]))
-    if not start:
+def is_list_text(cell: str, expected: bool = False) -> bool:
+    """Where a list is `expected`, any two numbers are one."""
+    text = re.sub(LIST_WRAPPING, " ", cell[:400])
+    start = _LIST_START.match(text)
+    # `[1, 2] and so on` is prose.
+    if not start or re.search(r"[^\W\d_]{4}", text[start.end() :]):
         return False
     is_bracketed = cell.startswith(("[", "{", "(", "array(", "tensor("))
-    return is_bracketed or len(re.split(r"[,\s]+", start[0])) >= _MIN_BARE_LENGTH
+    is_long = len(re.split(r"[,;|\s]+", start[0])) >= _MIN_BARE_LENGTH
+    return is_bracketed or is_long or (expected and not is_number(cell))

@@ -1,63 +1,59 @@
-"""A table's rows as a Dataset, once each column has its role."""
+"""A table as a Dataset, or as columns alone."""
 
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from math import isqrt
-from typing import Any
 
 import numpy as np
 
-from ...core.columns import Columns
-from ...core.dataset import Dataset
-from ...core.threads import ordered_map
-from ...core.vectors import Array, Vectors, rows_per_block, stacked
-from ..arrays import array_dataset, require_matrix
+from ...core.columns import Columns, row_count
+from ...core.dataset import Dataset, Unembedded
+from ...core.prose import prose_columns
+from ...core.vectors import Array, Vectors
+from ..arrays import array_dataset
 from ..files import reading
+from ..images.files import FileThumbnails
+from ..images.folder import pixel_dataset
 from ..request import Request
-from .numbers import Fault, column_matrix, list_matrix
-from .roles import Roles
+from .roles import assign_roles, label_names
+from .table import HEAD_ROWS, Roles, Table
 
-SAMPLE_ROWS = 200
 _PIXEL_NAME = re.compile(r"(pixel|px)\D?\d+|\d+x\d+|pixels", re.IGNORECASE)
 _MNIST_PIXELS = 784
 
 
-def spread_sample(table: Any) -> Any:
-    """Rows from all through the table, since sorted data starts with a single class."""
-    if table.num_rows <= SAMPLE_ROWS:
-        return table
-    return table.take(np.linspace(0, table.num_rows - 1, SAMPLE_ROWS).astype(np.int64))
+def table_dataset(table: Table, request: Request) -> Dataset:
+    with reading(table.origin, "a table"):
+        roles = assign_roles(table, request)
+        if not roles.vectors:
+            return _items_dataset(table, roles, request)
+        vectors, labels = table.contents(roles, request)
+        images = _as_images(vectors, roles) if table.is_held else None
+        dataset = Dataset(vectors) if images is None else array_dataset(images)
+        if roles.pictures and request.labelled:
+            dataset = replace(dataset, thumbnails=FileThumbnails(table.pictures(roles.pictures)))
+    if roles.cells:
+        recipe = replace(dataset.recipe, vector_column=roles.vectors[0])
+    else:
+        recipe = replace(dataset.recipe, feature_names=roles.vectors)
+    return replace(dataset, labels=labels, recipe=recipe, id_column=table.id_column if labels else None)
 
 
-def matrices(
-    batches: Iterable[Any], roles: Roles, origin: object, request: Request, decimal_mark: str = ".", start: int = 0
-) -> Iterator[Array]:
-    """Arrow batches of the vector columns, from row `start` of the table, as NumPy matrices."""
-
-    def convert(batch: Any) -> tuple[Array, Fault]:
-        return list_matrix(batch[0], roles.width) if roles.is_list else column_matrix(batch, decimal_mark)
-
-    with reading(origin, "a table"):
-        for matrix, fault in ordered_map(convert, (batch for batch in batches if batch.num_rows)):
-            if fault:
-                request.bad_row(origin, start + fault[0], fault[1])
-            start += len(matrix)
-            yield matrix
+def _items_dataset(table: Table, roles: Roles, request: Request) -> Dataset:
+    """A table with no vectors: its texts or pictures are to become them."""
+    labels = table.labels(roles.labels)
+    if roles.pictures is None:
+        return Dataset(Unembedded(row_count(labels)), labels=labels, id_column=table.id_column)
+    pictures = table.pictures(roles.pictures)
+    dataset = Dataset(Unembedded(len(pictures)), thumbnails=FileThumbnails(pictures))
+    if not (request.text or prose_columns(labels)):
+        dataset = pixel_dataset(pictures, table.origin, request)
+    return replace(dataset, labels=labels, id_column=table.id_column)
 
 
-def table_vectors(table: Any, roles: Roles, origin: object, request: Request, decimal_mark: str = ".") -> Vectors:
-    require_matrix((table.num_rows, roles.width), np.dtype(float), origin)
-    batches = table.select(roles.vectors).to_batches(rows_per_block(roles.width))
-    return stacked(list(matrices(batches, roles, origin, request, decimal_mark)))
-
-
-def table_dataset(vectors: Vectors, roles: Roles, labels: Columns, *, in_memory: bool = True) -> Dataset:
-    images = _as_images(vectors, roles) if in_memory else None
-    dataset = Dataset(vectors) if images is None else array_dataset(images)
-    if roles.is_list:
-        return replace(dataset, labels=labels, recipe=replace(dataset.recipe, vector_column=roles.vectors[0]))
-    return replace(dataset, labels=labels, recipe=replace(dataset.recipe, feature_names=roles.vectors))
+def table_labels(table: Table) -> Columns:
+    with reading(table.origin, "a table"):
+        return table.labels(label_names(table))
 
 
 def _as_images(vectors: Vectors, roles: Roles) -> Array | None:
@@ -69,9 +65,9 @@ def _as_images(vectors: Vectors, roles: Roles) -> Array | None:
     pieces = []
     for piece in vectors.pieces():
         with np.errstate(invalid="ignore"):
-            pieces.append(piece.astype(np.uint8))
+            pieces.append(piece.astype(np.uint8, order="C"))
         if not np.array_equal(piece, pieces[-1]):
             return np.concatenate(list(vectors.pieces())).reshape(-1, side, side) if is_named else None
     images = np.concatenate(pieces).reshape(-1, side, side)
     # Counts can be 784 wide too, but they do not fill the 8-bit range.
-    return images if is_named or np.mean(images[:SAMPLE_ROWS] > 127) > 0.02 else None
+    return images if is_named or np.mean(images[:HEAD_ROWS] > 127) > 0.02 else None

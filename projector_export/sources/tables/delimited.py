@@ -11,51 +11,77 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from ...core.dataset import Dataset
+from ...core.columns import Columns
+from ...core.ids import plain_name
 from ...core.messages import empty_error, excerpt
-from ...core.vectors import Array
+from ...core.vectors import Array, Vectors
 from ..columns import EXACT_DIGITS, distinct_names, label_column, numbers_if_exact
-from ..files import Content, reading
+from ..files import Content, reading, utf8_bytes
 from ..limits import MAX_EXPANSION, require_loadable
 from ..request import Request
 from .cells import MISSING, is_number
-from .convert import table_dataset, table_vectors
-from .dialect import NO_SEPARATOR, Dialect, decimal_mark, find_dialect, is_header
-from .numbers import parse_numbers
-from .roles import Roles, assign_roles
+from .dialect import NO_SEPARATOR, Dialect, decimal_mark, find_dialect
+from .headers import is_header
+from .numbers import as_numpy, is_number_type, parse_numbers
+from .table import Roles, Table
 
 # Large enough that a wide table does not fall into thousands of tiny chunks.
 _BLOCK_BYTES = 1 << 22
-_TOTAL = re.compile(r"(?i)total|sum")
+_TOTAL = re.compile(r"(?i)\b(?:(?:sub)?total[es]?|totaal|sums?|summe|suma|soma|somme|gesamt\w*|all)\b|合计|合計")
 _PADDING = re.compile(rb"(?m)^ +| +(?= |\r?$)")
 
 
-def read_delimited(content: Content, path: Path, request: Request) -> Dataset:
-    with reading(path, "a table"):
-        dialect = find_dialect(content, "\t;|, ", path)
-        if _is_padded(content, dialect):
-            content = _PADDING.sub(b"", content)
-            dialect = find_dialect(content, " ", path)
-        names, first = _names_and_first_row(dialect, path, request)
-        rows = dialect.rows_from(first)
-        if not rows:
-            raise empty_error(path, "it has no rows of data")
-        mark = decimal_mark(rows, dialect.separator, path)
-        # A separator at the end of each line makes a column with no name and no values.
-        sample = {
-            name: _typed(cells, mark)
-            for name, cells in zip(names, zip(*rows, strict=True), strict=True)
-            if any(cells) or not name.startswith("column_")
-        }
-        roles = assign_roles(pa.table(sample), path, request)
-        numeric = [] if roles.is_list else roles.vectors
-        table, ragged = parse_rows(content, dialect, first, names, path, numeric, mark)
-        table = _without_empty_rows(table, ragged, path, request)
-        if _ends_in_totals(table, roles, mark):
-            request.report(f"Skipped the row of totals at the end of {path}.")
+class TextTable(Table):
+    """The columns' types come from a sample. The rest is parsed once their roles are known."""
+
+    def __init__(self, path: Path, request: Request) -> None:
+        content = utf8_bytes(path)
+        with reading(path, "a table"):
+            dialect = find_dialect(content, "\t;|, ", path)
+            if _is_padded(content, dialect):
+                content = _PADDING.sub(b"", content[:])
+                dialect = find_dialect(content, " ", path)
+            self.names, self.first = _names_and_first_row(dialect, path, request)
+            rows = dialect.rows_from(self.first)
+            if not rows:
+                raise empty_error(path, "it has no rows of data")
+            self.decimal_mark = decimal_mark(rows, dialect.separator, path)
+            # A separator at the end of each line makes a column with no name and no values.
+            sample = {
+                name: _typed(cells, self.decimal_mark)
+                for name, cells in zip(self.names, zip(*rows, strict=True), strict=True)
+                if any(cells) or not name.startswith("column_")
+            }
+            super().__init__(pa.table(sample), path)
+        self.content, self.dialect, self.path, self.request = content, dialect, path, request
+
+    def read(self, names: list[str]) -> Any:
+        numeric = [name for name in names if is_number_type(self.types[name])]
+        table = self._parse(numeric, names)[0]
+        # A row of totals, or a bad cell, leaves every column as text.
+        if numeric and table[numeric[0]].type == pa.string():
+            for name in numeric:
+                numbers = parse_numbers(table[name], self.decimal_mark)[0]
+                table = table.set_column(names.index(name), name, numbers)
+        return table
+
+    def labels(self, names: list[str]) -> Columns:
+        table = _without_empty_rows(*self._parse([], self.names), self.path, self.request)
+        return {name: text_column(table[name], self.decimal_mark) for name in names}
+
+    def contents(self, roles: Roles, request: Request) -> tuple[Vectors, Columns]:
+        table, ragged = self._parse([] if roles.cells else roles.vectors, self.names)
+        self.content = b""
+        table = _without_empty_rows(table, ragged, self.path, request)
+        if _ends_in_totals(table, roles, self.decimal_mark):
+            request.report(f"Skipped the row of totals at the end of {self.path}.")
             table = table[:-1]
-        labels = {name: text_column(table[name], mark) for name in roles.labels if request.labelled}
-    return table_dataset(table_vectors(table, roles, path, request, mark), roles, labels)
+        labels = {name: text_column(table[name], self.decimal_mark) for name in roles.labels if request.labelled}
+        return self.vectors(table.select(roles.vectors), roles, request), labels
+
+    def _parse(self, numeric: list[str], wanted: list[str]) -> tuple[Any, dict[int, Any]]:
+        arguments = self.content, self.dialect, self.first, self.names, self.path
+        return parse_rows(*arguments, numeric, self.decimal_mark, wanted)
 
 
 def _is_padded(content: Content, dialect: Dialect) -> bool:
@@ -71,7 +97,9 @@ def _names_and_first_row(dialect: Dialect, path: Path, request: Request) -> tupl
     names = dialect.names_at(top)
     has_header = request.header
     if has_header is None:
-        has_header = is_header(names, dialect.rows_from(top + 1), path, "--header")
+        asked = {*request.id_names, plain_name(request.text or "")} - {""}
+        is_asked_for = bool(asked) and not asked.isdisjoint(map(plain_name, names))
+        has_header = is_asked_for or is_header(names, dialect.rows_from(top + 1), path, "--header")
     if not has_header:
         # Without a header to mark the table's top, a short row that holds numbers is data, not a title.
         above = [row for _, row in dialect.head[:top]]
@@ -85,11 +113,14 @@ def _names_and_first_row(dialect: Dialect, path: Path, request: Request) -> tupl
 
 def _typed(cells: Sequence[str], mark: str) -> Any:
     """A column's sample as numbers if most of it is, so that one bad cell does not make it a label."""
+    if mark == "." and "." in cells[0]:
+        with suppress(ValueError):
+            return pa.array(list(map(float, cells)), pa.float64())
     filled = [cell for cell in cells if cell not in MISSING]
     numbers = list(filter(is_number, filled))
     is_code = any(len(cell) > 1 and (cell[0] == "0" or len(cell) > 15) for cell in filter(str.isdigit, numbers))
     texts = pa.array(cells, pa.string())
-    if len(numbers) <= len(filled) / 2 or is_code:
+    if (len(numbers) <= len(filled) / 2 and filled) or is_code:
         return texts
     column = parse_numbers(texts, mark)[0]
     return column.cast(pa.int64(), safe=False) if "".join(numbers).replace("-", "").isdigit() else column
@@ -103,6 +134,7 @@ def parse_rows(
     path: Path,
     numeric: Sequence[str] = (),
     mark: str = ".",
+    wanted: Sequence[str] = (),
 ) -> tuple[Any, dict[int, Any]]:
     """The rows from `first` in the head, as text but for `numeric`; and the ragged ones by position."""
     start = dialect.head[first][0] if first < len(dialect.head) else len(content)
@@ -132,7 +164,7 @@ def parse_rows(
                 ignore_empty_lines=False,
                 invalid_row_handler=None if regular else note,
             ),
-            csv.ConvertOptions(column_types=types, null_values=[""], decimal_point=mark),
+            csv.ConvertOptions(column_types=types, null_values=[""], decimal_point=mark, include_columns=wanted),
         )
 
     try:
@@ -180,12 +212,17 @@ def _without_empty_rows(table: Any, ragged: dict[int, Any], path: Path, request:
 
 def _ends_in_totals(table: Any, roles: Roles, mark: str) -> bool:
     """A spreadsheet's last row of sums would be the first principal component."""
-    if roles.is_list or len(table) < 3:
+    if roles.cells or len(table) < 3:
         return False
-    if not any(_TOTAL.search(table[name][-1].as_py() or "") for name in roles.labels):
+    captions = [(table[name][-1].as_py() or "").strip() for name in roles.labels]
+    is_blank = len(table) > 5 and captions and not any(captions)
+    if not (is_blank or any(map(_TOTAL.search, captions))):
         return False
-    values = label_column(parse_numbers(table[roles.vectors[0]], mark)[0].fill_null(0.0))
-    return bool(np.isclose(values[:-1].sum(), values[-1], rtol=1e-3))
+    columns = [table[name] for name in roles.vectors]
+    columns = [as_numpy(parse_numbers(c, mark)[0] if c.type == pa.string() else c) for c in columns]
+    last, sums = np.array([(column[-1], np.nansum(column[:-1])) for column in columns]).T
+    filled = np.isfinite(last)
+    return bool(np.linalg.norm((last - sums)[filled]) < 0.005 * np.linalg.norm(sums[filled]))
 
 
 def text_column(texts: Any, mark: str) -> Array:

@@ -9,20 +9,18 @@ from itertools import islice
 from pathlib import Path
 
 from ...core.errors import InputError
-from ...core.messages import excerpt
 from ..files import Content
 from ..limits import MAX_TABLE_COLUMNS
-from .cells import MISSING, grouped_pattern, is_list_text, is_number
-from .names import is_usual_name
-
-Row = list[str]
+from .cells import grouped_pattern
+from .headers import Row
+from .headers import is_header as is_header
 
 # Stands in for the separator of a file with one column.
 NO_SEPARATOR = "\x1f"
 
 _MAX_CELL_LENGTH = 1 << 23
 _HEAD_ROWS = 40
-_SPREAD_CELLS = 30_000
+_SPREAD_CELLS = 10_000
 _SPREAD_ROWS = 200
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
 
@@ -120,47 +118,10 @@ def _has_literal_quotes(content: Content, separator: str, width: int) -> bool:
     return True
 
 
-def is_header(first: Row, body: Sequence[Row], path: Path, option: str) -> bool:
-    """Whether anything shows that `first` names the columns of `body`."""
-    if not body:
-        return not any(map(is_number, first))
-    columns = list(zip(*body, strict=True))
-    pairs = list(zip(first, columns, strict=True))
-    numbers = [cell for cell in first if is_number(cell)]
-    if _is_default_numbering(numbers, first, body):
-        return True
-    words = [cell for cell, column in pairs if cell not in MISSING and not _is_value(cell) and _are_values(column)]
-    words += [cell for cell, column in pairs if is_usual_name(cell) and cell not in column]
-    # `name,0.5,1.5` heads a table of spectra, or starts one of word vectors.
-    if words and any(not cell.isdigit() for cell in numbers):
-        raise InputError(
-            f"The first row of {path} has {excerpt(words[0])}, which looks like a column's name, but also numbers. "
-            f"Say whether it is a header with {option} yes or {option} no."
-        )
-    return bool(words)
-
-
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or is_list_text(cell)
-
-
-def _are_values(column: Sequence[str]) -> bool:
-    cells = [cell for cell in column[:_HEAD_ROWS] if cell not in MISSING]
-    return sum(map(_is_value, cells)) > 0.8 * len(cells)
-
-
-def _is_default_numbering(numbers: Row, first: Row, body: Sequence[Row]) -> bool:
-    """pandas heads unnamed columns 0, 1, 2, ..., and its index with a blank."""
-    if not numbers or numbers != [str(position) for position in range(len(numbers))]:
-        return False
-    if len(numbers) == 1:
-        return first == ["", "0"]
-    has_fractions = any(is_number(cell) and not cell.lstrip("-").isdigit() for row in body[:5] for cell in row)
-    return has_fractions or not first[0] or len(numbers) >= 8
-
-
 def decimal_mark(rows: Sequence[Row], separator: str, path: Path) -> str:
     cells = "\n".join(map("\n".join, rows[:_HEAD_ROWS]))
+    if "," not in cells:
+        return "."
     commas, points = (
         re.findall(rf"(?m)^(?:[-+−]?[0-9]+[{mark}][0-9]+(?:[eE].*)?|{grouped_pattern(mark)})$", cells) for mark in ",."
     )

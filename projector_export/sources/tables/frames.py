@@ -1,39 +1,52 @@
-"""Tables that are already in memory: data frames, dicts of columns and lists of records."""
+"""Tables that are already in memory: data frames, dicts of columns and lists of records; and Arrow's own files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from ...core.dataset import Dataset
 from ..arrays import library_of, to_numpy
 from ..columns import label_column
 from ..files import reading
-from ..request import Request
-from .convert import spread_sample, table_dataset, table_vectors
-from .roles import assign_roles
+from ..limits import require_loadable
+from .table import Table
 
 
-def columns_dataset(columns: Mapping[str, Any], origin: object, request: Request) -> Dataset:
+def columns_table(
+    columns: Mapping[str, Any], origin: object, *, index: Sequence[str] = (), id_column: str | None = None
+) -> Table:
     with reading(origin, "a table"):
         table = pa.table({name: _to_arrow(column) for name, column in columns.items()})
-        roles = assign_roles(spread_sample(table), origin, request)
-        # From the originals, which may mix types or hold integers too large for Arrow.
-        labels = {name: label_column(columns[name]) for name in roles.labels if request.labelled}
-    return table_dataset(table_vectors(table, roles, origin, request), roles, labels)
+        return Table(table, origin, originals=columns, index=index, id_column=id_column)
+
+
+def arrow_table(table: Any) -> Table:
+    with reading("the table", "a table"):
+        return Table(pa.table(table), "the table")
+
+
+def arrow_file_table(path: Path) -> Table:
+    """Feather, or the stream that Hugging Face's `save_to_disk` writes."""
+    with reading(path, "Arrow"), pa.OSFile(str(path)) as file:
+        require_loadable(path, file.size())
+        is_stream = file.read(6) != b"ARROW1"
+        file.seek(0)
+        table = (pa.ipc.open_stream if is_stream else pa.ipc.open_file)(file).read_all()
+        # Arrow trusts the offsets in its own files.
+        table.validate(full=True)
+        return Table(table, path)
 
 
 def _to_arrow(column: Any) -> Any:
     library = library_of(column)
     if library in ("pyarrow", "polars"):
-        column = column.to_arrow() if library == "polars" else column
-        return column.cast(pa.large_string()) if column.type == pa.string_view() else column
+        return column.to_arrow() if library == "polars" else column
     if library != "pandas" and hasattr(column, "shape"):
         column = to_numpy(column)
         if column.ndim > 1 and column.dtype.kind in "uif":
             return pa.FixedSizeListArray.from_arrays(column.ravel(), column.size // len(column))
-    elif hasattr(next(iter(column), None), "shape") and np.ndim(next(iter(column))):
+    elif getattr(next((cell for cell in column if cell is not None), None), "shape", None):
         column = [to_numpy(cell).ravel() if hasattr(cell, "shape") else cell for cell in column]
     try:
         return pa.array(column, from_pandas=True)

@@ -1,75 +1,88 @@
-"""Which columns of a table are the vectors. The rest are labels."""
+"""Which columns of a table are the vectors, the labels and the pictures. One rule serves every container."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from math import isqrt
-from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
+from ...core.columns import objects
 from ...core.errors import InputError
-from ...core.messages import empty_error, listed
-from ...core.vectors import Array
-from ..columns import label_column
+from ...core.ids import plain_name
+from ...core.messages import NoSuchColumnError, empty_error, excerpt, listed
+from ...core.prose import prose_columns
+from ...core.recipe import Recipe
+from ..images.files import is_picture_bytes
 from ..request import Request
-from .names import is_label_name
-from .numbers import as_lists, is_list_column, is_number_type, list_lengths
+from .features import MANY_FEATURES, feature_columns, is_series
+from .names import DEFAULT_STEMS, hints_at_vectors, is_class_name, is_embedding_name, is_tokens_name, stem_of
+from .numbers import is_number_type, is_text_type, is_whole
+from .table import Roles, Table
+from .vector_cells import VectorCells, is_bytes_type, vector_cells
 
-_MAX_CLASSES = 20
-# With this many measured columns, a few whole-number ones are not part of the same embedding.
-_MANY_FEATURES = 16
-# What pandas, R, Spark, Polars and our own reader call the columns of a table that came without names.
-_DEFAULT_STEMS = frozenset({"#", "column_#", "column#", "col#", "col_#", "V#", "X#", "_c#"})
-
-
-@dataclass(frozen=True)
-class Roles:
-    vectors: list[str]
-    labels: list[str]
-    width: int
-    # One column with a list in each cell, as opposed to a column for each feature.
-    is_list: bool
+# A list this short, beside an embedding, is a place or a box.
+_SHORT_LIST = 4
+# Longer lists of whole numbers are token ids or pixels, and no use as labels.
+_LONGEST_LABEL_LIST = 32
+_MAX_COUNTS_BESIDE_PROSE = 8
 
 
-def assign_roles(sample: Any, origin: object, request: Request) -> Roles:
-    """Decide from an Arrow table of some of the rows, and report the decision."""
-    columns = dict(zip(sample.column_names, sample.columns, strict=True))
-    if not sample.num_rows:
+def assign_roles(table: Table, request: Request) -> Roles:
+    """Decide, and report the decision. A table of texts or pictures has no vectors."""
+    names, origin = list(table.types), table.origin
+    if table.is_empty:
         raise empty_error(origin, "it has no rows")
-    excluded = set(_select(request.label_columns, list(columns), "--label-columns", origin))
-    chosen = _select(request.vector_columns, list(columns), "--vector-columns", origin)
-    excluded |= set(request.index_columns) - set(chosen)
-    lists = {name: as_lists(columns[name])[0] for name in chosen or columns if is_list_column(columns[name])}
-    candidates = {name: columns[name] for name in chosen or columns if name not in excluded}
-    vectors = list(candidates) if chosen else _guess(candidates, lists, origin)
-    is_list = any(name in lists for name in vectors)
-    if not vectors or (is_list and len(vectors) > 1):
-        raise InputError(
-            f"Cannot find the vectors in {origin}: they are one column of lists, or columns of numbers. Name "
-            f"them with --vector-columns. The columns are {listed(list(columns), 20)}."
+    kept_out = set(_select(request.label_columns, names, "--label-columns", origin))
+    chosen = _as_fitted(table, _select(request.vector_columns, names, "--vector-columns", origin), request)
+    given = {name for name in names if plain_name(name) in request.id_names} if request.id_names else set()
+    excluded = kept_out | given | ({*table.index} - {*chosen})
+    candidates = [name for name in chosen or names if name not in excluded]
+    pictures = _picture_columns(table)
+    cells = _cells(table, [name for name in names if name not in pictures and name not in kept_out], chosen)
+    if chosen:
+        _require_vectors(table, vectors := candidates, cells)
+    else:
+        vectors = [] if request.embeds else _guess(table, candidates, cells, bool(pictures), request)
+    taken = {*vectors, *pictures}
+    labels = [name for name in names if name not in taken and _can_label(table, name, cells.get(name))]
+    unused = sorted({*names} - {*vectors, *labels, *pictures[:1]})
+    if vectors:
+        request.report(
+            f"Columns of {origin}: vectors from {listed(vectors, 6)}; "
+            + (f"thumbnails from {listed(pictures[:1])}; " if pictures else "")
+            + f"labels from {listed(labels, 20) or 'none'}"
+            + (f"; not used: {listed(unused)}." if unused else ".")
+            + ("" if chosen or not labels else " Change this with --vector-columns or --label-columns.")
         )
-    others = columns.keys() - {*vectors, *lists}
-    labels = [name for name in columns if name in others and can_label(columns[name])]
-    unused = sorted(columns.keys() - {*vectors, *labels})
-    request.report(
-        f"Columns of {origin}: vectors from {listed(vectors, 6)}; labels from {listed(labels, 20) or 'none'}"
-        + (f"; not used: {listed(unused)}." if unused else ".")
-        + ("" if chosen or not labels else " Change this with --vector-columns or --label-columns.")
-    )
-    return Roles(vectors, labels, _usual_length(lists[vectors[0]]) if is_list else len(vectors), is_list)
+    return Roles(vectors, labels, cells.get(vectors[0]) if vectors else None, next(iter(pictures), None))
 
 
-def can_label(column: Any) -> bool:
-    return column.type not in (pa.binary(), pa.large_binary()) and not is_list_column(column)
+def label_names(table: Table) -> list[str]:
+    """Every column but those that hold vectors, pictures or bytes."""
+    pictures = _picture_columns(table)
+    names = [name for name in table.types if name not in pictures]
+    cells = _cells(table, names, [])
+    return [name for name in names if _can_label(table, name, cells.get(name))]
 
 
-def _usual_length(lists: Any) -> int:
-    lengths = list_lengths(lists)
-    return Counter(lengths[lengths > 0].tolist() or [0]).most_common(1)[0][0]
+def _cells(table: Table, names: list[str], chosen: list[str]) -> dict[str, VectorCells]:
+    others = [name for name in names if not is_number_type(table.types[name])]
+    found = {
+        name: vector_cells(sample, expected=chosen == [name] or hints_at_vectors(name))
+        for name, sample in table.filled(others).items()
+    }
+    return {name: cells for name, cells in found.items() if cells}
+
+
+def _picture_columns(table: Table) -> list[str]:
+    names = [name for name, kind in table.types.items() if is_bytes_type(kind)]
+    return [name for name, cells in table.filled(names).items() if len(cells) and is_picture_bytes(cells[0].as_py())]
+
+
+def _can_label(table: Table, name: str, cells: VectorCells | None) -> bool:
+    if cells is None:
+        return not is_bytes_type(table.types[name])
+    is_short = cells.width <= _LONGEST_LABEL_LIST or is_class_name(name)
+    return cells.is_whole and is_short and not (is_embedding_name(name) or is_tokens_name(name))
 
 
 def _select(wanted: str | Sequence[str] | None, names: list[str], option: str, origin: object) -> list[str]:
@@ -86,105 +99,104 @@ def _select(wanted: str | Sequence[str] | None, names: list[str], option: str, o
         else:
             matches = [name for name in names if fnmatchcase(name.lower(), item.strip().lower())]
         if not matches:
-            raise InputError(f"{origin} has no column {item!r} for {option}. It has {listed(names, 20)}.")
+            raise _missing_error(origin, item, f" for {option}", names)
         selected += matches
     return list(dict.fromkeys(selected))
 
 
-def _guess(columns: dict[str, Any], lists: dict[str, Any], origin: object) -> list[str]:
-    numeric = [name for name, column in columns.items() if is_number_type(column.type)]
-    # Where nothing else is left, `class_0, class_1, ...` are a model's outputs.
-    unnamed = [name for name in numeric if not _is_label(name, columns[name])] or [
-        name for name in numeric if name[-1:].isdigit() and not _is_whole(_values(columns[name]))
-    ]
-    features = _features({name: columns[name] for name in unnamed})
-    lengths = {name: _usual_length(lists[name]) for name in columns if name in lists}
-    candidates = [name for name in lengths if lengths[name] > 1]
-    # Lists of whole numbers beside an embedding are token ids, masks or boxes.
-    measured = [name for name in candidates if not _is_whole(_values(lists[name].flatten()))]
-    candidates = measured or candidates
+def _missing_error(origin: object, name: str, purpose: str, names: list[str]) -> InputError:
+    error = NoSuchColumnError(f"{origin} has no column {excerpt(name)}{purpose}. It has {listed(names, 20)}.")
+    error.column = name
+    return error
+
+
+def _as_fitted(table: Table, chosen: list[str], request: Request) -> list[str]:
+    """The columns of an earlier source, in its order, unless the user names others."""
+    recipe = request.recipe or Recipe()
+    fitted = recipe.feature_names or ([recipe.vector_column] if recipe.vector_column else [])
+    missing = [name for name in fitted if name not in table.types]
+    if chosen or not missing:
+        return fitted if not chosen or set(chosen) == set(fitted) else chosen
+    # A lone column, or columns that never had names, can only go by position.
+    if len(table.types) == 1 or (len(missing) == len(fitted) > 1 and set(map(stem_of, fitted)) <= DEFAULT_STEMS):
+        return []
+    raise _missing_error(table.origin, missing[0], ", to which the earlier run or PCA was fitted", list(table.types))
+
+
+def _require_vectors(table: Table, names: list[str], cells: dict[str, VectorCells]) -> None:
+    if not names or (len(names) > 1 and cells.keys() & names):
+        raise InputError(
+            f"The vectors in {table.origin} are one column of lists, or columns of numbers, and --vector-columns "
+            f"leaves {listed(names) or 'none'}. The columns are {listed(list(table.types), 20)}."
+        )
+    for name in names:
+        kind = table.types[name]
+        if not (name in cells or is_number_type(kind) or is_text_type(kind) or pa.types.is_boolean(kind)):
+            raise _unreadable_error(table, name)
+
+
+def _unreadable_error(table: Table, name: str) -> InputError:
+    cells = table.filled([name])[name]
+    return InputError(
+        f"Cannot read vectors from column {excerpt(name)} of {table.origin}, which "
+        f"{f'holds {excerpt(cells[0].as_py())}' if len(cells) else 'is empty'}. Save each as a list of numbers; "
+        "or, if the vectors are other columns, name those with --vector-columns or this one with --label-columns."
+    )
+
+
+def _guess(
+    table: Table, names: list[str], cells: dict[str, VectorCells], has_pictures: bool, request: Request
+) -> list[str]:
+    lists = {name: cells[name] for name in names if name in cells and cells[name].width != 1}
+    lists = {name: found for name, found in lists.items() if found.width or found.is_sparse}
+    named = [name for name in lists if hints_at_vectors(name) and not (lists[name].is_whole and is_tokens_name(name))]
+    if not named:
+        for name in names:
+            if name not in lists and _should_hold_vectors(table, name):
+                raise _unreadable_error(table, name)
+    measured = [name for name, found in lists.items() if not found.is_whole]
+    # Other lists of whole numbers are token ids, masks or several classes.
+    counts = [n for n, found in lists.items() if not (found.is_ragged or is_tokens_name(n) or is_class_name(n))]
+    long = [name for name in measured if not 0 < lists[name].width <= _SHORT_LIST]
+    candidates = [name for name in lists if name in named or name in long] or measured or counts
+    features = feature_columns(table, names, is_shard=not request.eager)
     if not candidates:
-        return features
-    if len(candidates) == 1 and len(features) <= max(lengths[candidates[0]], _MANY_FEATURES):
+        has_text = request.text or (request.recipe and request.recipe.model)
+        return (
+            []
+            if (has_text and len(features) < MANY_FEATURES) or _describe_items(table, names, features, has_pictures)
+            else features
+        )
+    first = lists[candidates[0]]
+    room = max(first.width, MANY_FEATURES if named else 0)
+    if len(candidates) == 1 and (len(features) <= room or (named and not is_series(features))):
         return candidates
-    choices = [f"{name} (lists of {lengths[name]:,})" for name in candidates]
-    choices += [f"{features[0]}:{features[-1]}"] if len(features) > _MANY_FEATURES else []
-    raise InputError(f"{origin} holds several sets of vectors. Choose with --vector-columns: {listed(choices)}.")
+    if not (named or measured) and len(features) > room:
+        return features
+    choices = [f"{name} (lists of {lists[name].width:,})" for name in candidates]
+    choices += [f"{features[0]}:{features[-1]}"] if len(features) > max(room, 1) else []
+    raise InputError(f"{table.origin} holds several sets of vectors. Choose with --vector-columns: {listed(choices)}.")
 
 
-def _is_label(name: str, column: Any) -> bool:
-    # `docid` is an id, and `humid` is not.
-    is_id = name.lower().endswith("id") and pa.types.is_integer(column.type)
-    return is_label_name(name) or (is_id and len(np.unique(_values(column))) == len(column))
+def _should_hold_vectors(table: Table, name: str) -> bool:
+    """Whether a column is named like an embedding. Under a weaker name, so must its cells look."""
+    kind = table.types[name]
+    if not hints_at_vectors(name) or (is_number_type(kind) and not is_embedding_name(name)):
+        return False
+    cells = table.filled([name])[name][:20].to_pylist()
+    if is_number_type(kind):
+        return not any(cell == cell for cell in cells) and not name[-1].isdigit()
+    if is_embedding_name(name.partition(".")[0]) or is_embedding_name(name) or is_bytes_type(kind):
+        return not name[-1].isdigit() or len(str(cells[:1])) > 40
+    texts = [text for text in map(str, cells) if len(text) > 40 and not text.startswith("http")]
+    return any(sum(map(str.isdigit, text)) > len(text) / 3 or (" " not in text and len(text) > 80) for text in texts)
 
 
-def _features(columns: dict[str, Any]) -> list[str]:
-    """Names decide where they can, as in `score, dim0, dim1, ...`; values decide otherwise."""
-    stems = {name: re.sub("[0-9]+", "#", name) for name in columns}
-    sizes = Counter(stems.values())
-    # Beside `dim0, ..., dim767`, a short series such as `umap1, umap2` is something else.
-    shortest = max(2, min(max(sizes.values(), default=0) / 4, _MANY_FEATURES / 2))
-    numbered = [name for name in columns if sizes[stems[name]] >= shortest]
-    if len(numbered) > len(columns) / 2:
-        if not {stems[name] for name in numbered} <= _DEFAULT_STEMS:
-            return numbered
-        columns = {name: columns[name] for name in numbered}
-    lowered = {name.lower() for name in columns}
-    if "x" not in lowered:
-        columns = {name: column for name, column in columns.items() if name.lower() != "y"}
-    if len(columns) <= 2:
-        return list(columns)
-    # A header's unnamed first column is a data frame's index.
-    if "column_1" in columns and "column_2" not in columns:
-        del columns["column_1"]
-    labels = _labels_by_value(columns)
-    features = [name for name in columns if name not in labels]
-    return features if len(features) > 1 else list(columns)
-
-
-def _labels_by_value(columns: dict[str, Any]) -> set[str]:
-    values = {name: _values(column) for name, column in columns.items()}
-    names = list(columns)
-    # A float column that never varies is a dead feature, not a class.
-    whole = [
-        name
-        for name in names
-        if _is_whole(values[name]) and (pa.types.is_integer(columns[name].type) or np.ptp(values[name]) > 0)
-    ]
-    labels = {name for name in whole if _counts_rows(values[name])}
-    rest = [name for name in names if name not in labels]
-    if len(rest) > 64 and isqrt(len(rest) - 1) ** 2 == len(rest) - 1:
-        # A square image with its class first or last. A corner pixel is mostly ground, or has many values.
-        ends = [name for name in (rest[0], rest[-1]) if name in whole and _is_balanced_class(values[name])]
-        if len(ends) == 1:
-            return labels | set(ends)
-    measured = [position for position, name in enumerate(names) if not _is_whole(values[name])]
-    if len(measured) < max(2, len(whole)):
-        return labels
-    leading, trailing = set(names[: measured[0]]), set(names[measured[-1] + 1 :])
-    for name in whole:
-        distinct, rows = len(np.unique(values[name])), len(values[name])
-        is_class = distinct <= max(_MAX_CLASSES, rows / 4)
-        is_id = name in leading and distinct == rows
-        if is_id or ((name in leading or name in trailing) and (is_class or len(measured) >= _MANY_FEATURES)):
-            labels.add(name)
-    return labels
-
-
-def _values(column: Any) -> Array:
-    values = label_column(column.drop_null().cast(pa.float64(), safe=False)).astype(float)
-    return values[np.isfinite(values)]
-
-
-def _is_whole(values: Array) -> bool:
-    return len(values) > 0 and bool(np.all(values == np.round(values)))
-
-
-def _counts_rows(values: Array) -> bool:
-    steps = np.diff(values)
-    return len(steps) > 1 and steps.min() > 0 and (steps.max() == 1 or len(steps) >= _MAX_CLASSES)
-
-
-def _is_balanced_class(values: Array) -> bool:
-    counts = np.unique(values, return_counts=True)[1]
-    return values.max() < 100 and counts.max() <= 0.6 * len(values)
+def _describe_items(table: Table, names: list[str], features: list[str], has_pictures: bool) -> bool:
+    """Whether the numbers are a rating or a few counts beside prose or pictures, and so no vectors."""
+    if len(features) > _MAX_COUNTS_BESIDE_PROSE or is_series(features) or {"x", "y"} <= set(map(str.lower, features)):
+        return False
+    texts = table.filled([name for name in names if is_text_type(table.types[name])])
+    if not (has_pictures or prose_columns({name: objects(cells.to_pylist()) for name, cells in texts.items()})):
+        return False
+    return len(features) <= 2 or all(map(is_whole, table.values(features).values()))

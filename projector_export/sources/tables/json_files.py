@@ -1,4 +1,4 @@
-"""JSON Lines, and a JSON file that holds a list of the same records."""
+"""JSON Lines, and a JSON file that holds a table."""
 
 import json
 from pathlib import Path
@@ -10,23 +10,31 @@ import pyarrow.json
 from ...core.errors import InputError
 from ...core.messages import excerpt
 from ..columns import record_columns
-from ..files import Content, reading, utf8_bytes
+from ..files import Content, reading, suffix, utf8_bytes
 from ..request import Request
+from .frames import columns_table
+from .json_shapes import object_columns
+from .table import Table
 
 _SAMPLE_BYTES = 1 << 18
 _BLOCK_BYTES = 1 << 22
 
 
-def json_columns(path: Path, request: Request, bare_name: str) -> dict[str, Any]:
+def json_table(path: Path, request: Request, bare_name: str = "vector") -> Table:
     """`bare_name` names the column for records that are not objects."""
     content = utf8_bytes(path)
     with reading(path, "JSON"):
-        return _regular_columns(content) or record_columns(
-            [item if isinstance(item, dict) else {bare_name: item} for item in _items(content, path, request)], path
-        )
+        if (table := _regular_table(content)) is not None:
+            return Table(table, path)
+        document = _document(content, path, request)
+        if isinstance(document, dict):
+            columns, id_column = object_columns(document, path, request, bare_name)
+            return columns_table(columns, path, id_column=id_column)
+        records = [item if isinstance(item, dict) else {bare_name: item} for item in document]
+        return columns_table(record_columns(records, path), path)
 
 
-def _regular_columns(content: Content) -> dict[str, Any] | None:
+def _regular_table(content: Content) -> Any:
     """Arrow's parser, for the usual file in which each field keeps one type."""
     sample = content[: content.find(b"\n", _SAMPLE_BYTES) + 1 or len(content)]
     try:
@@ -34,28 +42,28 @@ def _regular_columns(content: Content) -> dict[str, Any] | None:
         records = [json.loads(line) for line in sample.splitlines() if line.strip()]
         if len(records) < 2 or not all(isinstance(record, dict) for record in records):
             return None
-        table = pyarrow.json.read_json(
+        schema = pa.schema(pa.array(records).type)
+        if "list<item: struct" in str(schema.types):
+            return None
+        return pyarrow.json.read_json(
             pa.BufferReader(content),
             pyarrow.json.ReadOptions(block_size=_BLOCK_BYTES),
-            pyarrow.json.ParseOptions(pa.schema(pa.array(records).type), unexpected_field_behavior="error"),
+            pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error"),
         )
     except (pa.ArrowException, ValueError, OverflowError):
         return None
-    while any(map(pa.types.is_struct, table.schema.types)):
-        table = table.flatten()
-    return dict(zip(table.column_names, table.columns, strict=True))
 
 
-def _items(content: Content, path: Path, request: Request) -> list[Any]:
+def _document(content: Content, path: Path, request: Request) -> list[Any] | dict[str, Any]:
     text = str(content, "utf-8")
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
-        if path.suffix.lower() == ".json" and error.msg != "Extra data":
+        if suffix(path) == ".json" and error.msg != "Extra data":
             raise
     else:
-        if isinstance(document, list):
-            return document
+        if isinstance(document, list | dict):
+            return [document] if isinstance(document, dict) and suffix(path) != ".json" else document
         raise InputError(f"{path} holds a single JSON value. Give a list of records, or one record a line.")
     items: list[Any] = []
     for line in filter(str.strip, text.split("\n")):
