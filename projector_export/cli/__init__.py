@@ -3,6 +3,7 @@
 import sys
 
 from ..core.errors import InputError
+from ..core.messages import plain
 from .parser import parse_arguments
 from .process import leave, tune_process
 
@@ -16,7 +17,7 @@ def main() -> None:
         getattr(commands, arguments.command)(arguments)
         sys.stdout.flush()
     except InputError as error:
-        print(f"projector-export: error: {error}", file=sys.stderr)
+        print(f"projector-export: error: {plain(str(error))}", file=sys.stderr)
         leave(2)
     except KeyboardInterrupt:
         print("projector-export: interrupted", file=sys.stderr)

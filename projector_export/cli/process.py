@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
+from ..core.messages import plain
 from ..core.progress import log
 
 # TensorFlow imports the first two if it can, and Keras brings SciPy and Matplotlib. Arrow looks for pandas.
@@ -37,8 +38,15 @@ def tune_process() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     log.addHandler(logging.StreamHandler())
+    log.addFilter(_plainly)
     log.setLevel(logging.INFO)
     log.propagate = False
+
+
+def _plainly(record: logging.LogRecord) -> bool:
+    """Messages quote users' text, whose escape codes the terminal would obey."""
+    record.msg, record.args = plain(record.getMessage()), ()
+    return True
 
 
 def leave(status: int) -> NoReturn:

@@ -13,7 +13,7 @@ from ..core.messages import count_error, excerpt
 from ..core.vectors import Array, Rows
 from .files import suffix
 from .tables.cells import is_number
-from .tables.dialect import is_header
+from .tables.headers import is_header
 from .tables.names import is_usual_name
 
 HEAD_ROWS = 10_000

@@ -1,6 +1,5 @@
 """What a reader is asked to do."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..core.errors import InputError
@@ -18,9 +17,6 @@ class Request(ReadOptions):
     # Whether a reader that could stream may decode a small file at once.
     eager: bool = True
     quiet: bool = False
-    # The columns that were a data frame's index.
-    index_columns: Sequence[str] = ()
-
     # The plain names of columns that identify items: never features, and a sign of a header.
     id_names: frozenset[str] = frozenset()
     # How an earlier source was read, if this one must be read the same way.
