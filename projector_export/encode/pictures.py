@@ -45,7 +45,7 @@ def embed_pictures(
     entries = {} if query else cache.get(list(distinct))
     new = [key for key in distinct if key not in entries]
     if not query:
-        cached = f" ({len(entries):,} cached)" if entries else ""
+        cached = f" ({sum(key in entries for key in keys):,} cached)" if entries else ""
         log.info("Embedding %s pictures with %s%s", f"{len(pictures):,}", files.name, cached)
 
     def decoded(key: bytes) -> Array | None:

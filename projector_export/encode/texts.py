@@ -40,10 +40,10 @@ def embed_texts(texts: Sequence[str | None], model: str | None = None, *, query:
     distinct = dict(zip(keys, contents, strict=True))
     cache = VectorCache(files.fingerprint)
     entries = {} if query else cache.get(list(distinct))
+    cached = sum(key in entries for key in keys)
     entries[content_key(b"")] = _NO_VECTOR, Read.EMPTY
     new = {key: content.decode() for key, content in distinct.items() if key not in entries}
     if not query:
-        cached = sum(map(bool, distinct.values())) - len(new)
         log.info("Embedding %s texts with %s%s", f"{len(texts):,}", files.name, f" ({cached:,} cached)" * bool(cached))
     if new:
         kind: Callable[[ModelFiles], OnnxText | TorchText] = OnnxText if default else TorchText
