@@ -13,6 +13,7 @@ from ..core.classes import Classes
 from ..core.columns import Columns, free_name
 from ..core.text import display_text
 from ..core.vectors import Array, Rows
+from . import series
 from .run import Run
 
 if TYPE_CHECKING:
@@ -64,6 +65,9 @@ def rankings(run: Run, comparison: "Comparison | None" = None) -> dict[str, Rank
             offer("conflicts", "Duplicates with different labels", "One label of each is wrong.", _duplicates, column)
         if column := split_column(run):
             offer("leaks", "Duplicates across splits", "One split holds a copy from another.", _duplicates, column)
+    if run.graph and run.class_column and len(series.members(run.path)) > 1:
+        offer("learnt-last", "Learnt last", "Their neighbours came to share their label late, or never.", _learnt_last)
+        offer("forgotten", "Forgotten", "Their neighbours shared their label, and then did not.", _forgotten)
     if "novelty" in run.derived:
         offer("novel", "Most novel", "They are least like the reference items.", _highest, "novelty")
     if "duplicate_of" in run.derived:
@@ -126,6 +130,25 @@ def _duplicates(run: Run, differing_in: str | None) -> _Ranked:
 def _known(run: Run) -> _Ranked:
     originals = run.derived["duplicate_of"]
     return _descending(-originals, originals >= 0), _derived(run, "duplicate_of")
+
+
+def _learning(run: Run) -> tuple[Columns, Columns]:
+    from .history import learning
+
+    columns = learning(run)
+    return columns, {free_name(name, run.metadata): column for name, column in columns.items()}
+
+
+def _learnt_last(run: Run) -> _Ranked:
+    columns, named = _learning(run)
+    points = np.lexsort((-columns["steps_wrong"], -np.nan_to_num(columns["learnt_at"], nan=np.inf)))
+    return points[columns["steps_wrong"][points] > 0], named
+
+
+def _forgotten(run: Run) -> _Ranked:
+    columns, named = _learning(run)
+    points = np.lexsort((-columns["steps_wrong"], -columns["times_forgotten"]))
+    return points[columns["times_forgotten"][points] > 0], named
 
 
 def _isolated(run: Run, graph: Graph) -> _Ranked:
