@@ -33,8 +33,9 @@ class Child:
         """`variables` change the child's environment, and None removes one."""
         variables = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", **variables}
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
-        # The child finds this same package, and nothing in the current folder can stand in for a library.
-        path = [str(Path(__file__).parents[2]), *filter(None, sys.path)]
+        # The child must find this same package, however this process did.
+        root, path = str(Path(__file__).parents[2]), [str(entry) for entry in sys.path if entry]
+        path = path if root in path else [root, *path]
         start = f"import sys; sys.path[:] = {path!r}; from {__package__}.{module} import main; main()"
         self.process = subprocess.Popen(
             [sys.executable, "-c", start],

@@ -13,6 +13,7 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..core.progress import log, progress_bar
+from ..core.recipe import Recipe
 from .cache import cache_folder, content_key
 from .child import Child
 
@@ -45,6 +46,18 @@ class ModelFiles:
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot read {self.folder / file} ({error}). Save or copy the model again.") from error
 
+    def require_as_in(self, earlier: Recipe | None) -> None:
+        if earlier is None or self.fingerprint == earlier.model_fingerprint:
+            return
+        if self.name == earlier.model:
+            raise InputError(
+                f"The model {self.name} has changed since the run was made with it. Export that run again."
+            )
+        raise InputError(
+            f"The earlier run was embedded by {earlier.model}, so {self.name}'s vectors cannot be compared with its "
+            "own. Leave --model out."
+        )
+
 
 def is_model_file(file: str) -> bool:
     path = PurePosixPath(file)
@@ -55,12 +68,18 @@ def is_default_text_model(model: str | None) -> bool:
     return model is None or (model in (TEXT_MODEL, _ONNX_NAME, "all-MiniLM-L6-v2") and not Path(model).is_dir())
 
 
-def onnx_files() -> ModelFiles:
+def picture_files(model: str | None) -> ModelFiles:
+    return _torch_files(model or PICTURE_MODEL, "Or pass --model pixels, to compare the pictures' pixels instead.")
+
+
+def text_files(model: str | None) -> ModelFiles:
+    if not is_default_text_model(model):
+        return _torch_files(str(model), "Or leave --model out, for the default model.")
     folder, files = _from_hub(_ONNX_NAME, _ONNX_REVISION, _ONNX_FILES)
     return ModelFiles(TEXT_MODEL, folder, _fingerprint(folder, files))
 
 
-def torch_files(model: str, other_remedy: str) -> ModelFiles:
+def _torch_files(model: str, other_remedy: str) -> ModelFiles:
     """A model that the extra runs. `other_remedy` is what a user can do without it."""
     if not all(map(find_spec, ("torch", "transformers", "sentence_transformers"))):
         raise InputError(f"The model {model} needs PyTorch. Install it with: {INSTALL_LINE}  {other_remedy}")

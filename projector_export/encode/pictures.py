@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.progress import log, progress_bar
+from ..core.recipe import Recipe
 from ..core.threads import CORES, ordered_map
 from ..core.vectors import Array
 from ..sources.images.arrays import is_image_shape
@@ -16,7 +17,7 @@ from ..sources.images.files import Picture, decode, for_each, or_none, picture_s
 from .cache import Entry, VectorCache, content_key
 from .embedded import Embedded
 from .loaded import loaded
-from .models import PICTURE_MODEL, ModelFiles, torch_files
+from .models import PICTURE_MODEL, ModelFiles, picture_files
 from .torch_models import TorchPictures
 
 MAX_PICTURES = 2_000_000
@@ -27,17 +28,23 @@ _MAX_ASPECT = 20
 
 
 def embed_pictures(
-    pictures: Sequence[Picture], model: str | None = None, *, query: bool = False, drop_bad: bool = False
+    pictures: Sequence[Picture],
+    model: str | None = None,
+    *,
+    query: bool = False,
+    drop_bad: bool = False,
+    earlier: Recipe | None = None,
 ) -> Embedded:
     """An unreadable picture is an error, or with `drop_bad` is skipped.
 
-    A `query` is not cached, and leaves the model loaded for the next.
+    A `query` is not cached, and leaves the model loaded for the next. The model must be an `earlier` run's.
     """
     if len(pictures) > MAX_PICTURES:
         raise InputError(
             f"There are {len(pictures):,} pictures, and at most {MAX_PICTURES:,} are embedded. Export a sample."
         )
-    files = torch_files(model or PICTURE_MODEL, "Or pass --model pixels, to compare the pictures' pixels instead.")
+    files = picture_files(model)
+    files.require_as_in(earlier)
     side = _input_side(files)
     keys = for_each(lambda picture: or_none(_key, picture) if drop_bad else _key(picture), pictures, "Reading images")
     distinct = {key: row for row, key in enumerate(keys) if key}
@@ -98,7 +105,7 @@ def _input_side(files: ModelFiles) -> int:
     )
     if not settings:
         raise InputError(
-            f"{files.name} is not a model for pictures: it has no preprocessor_config.json. "
+            f"{files.name} is not a model for pictures that transformers can run: it has no preprocessor_config.json. "
             f"Choose one such as {PICTURE_MODEL}."
         )
     size = settings.get("size")

@@ -7,12 +7,13 @@ import numpy as np
 from ..core.errors import InputError
 from ..core.messages import excerpt
 from ..core.progress import log, progress_bar
+from ..core.recipe import Recipe
 from ..core.threads import CORES
 from ..core.vectors import Array
 from .cache import Entry, VectorCache, content_key
 from .embedded import Embedded
 from .loaded import loaded
-from .models import ModelFiles, is_default_text_model, onnx_files, torch_files
+from .models import ModelFiles, is_default_text_model, text_files
 from .onnx_text import OnnxText
 from .reading import MAX_TOKENS, Piece, Read
 from .torch_models import TorchText
@@ -25,16 +26,21 @@ _CAUSES = {Read.EMPTY: "empty", Read.UNREADABLE: "in a script that the model can
 _NO_VECTOR = np.empty(0, np.float32)
 
 
-def embed_texts(texts: Sequence[str | None], model: str | None = None, *, query: bool = False) -> Embedded:
-    """A `query` gets the model's prompt for questions, is not cached, and leaves the model loaded for the next."""
+def embed_texts(
+    texts: Sequence[str | None], model: str | None = None, *, query: bool = False, earlier: Recipe | None = None
+) -> Embedded:
+    """A `query` gets the model's prompt for questions, is not cached, and leaves the model loaded for the next.
+
+    The model must be the one that an `earlier` run used.
+    """
     if len(texts) > MAX_TEXTS:
         raise InputError(f"There are {len(texts):,} texts, and at most {MAX_TEXTS:,} are embedded. Export a sample.")
     # A lone surrogate is no character, and the tokenizer refuses it.
     contents = [(text or "").strip().encode(errors="replace") for text in texts]
     if not any(contents):
         raise InputError("The query is empty. Give some words." if query else "Every text is empty. Check the source.")
-    default = is_default_text_model(model)
-    files = onnx_files() if default else torch_files(str(model), "Or leave --model out, for the default model.")
+    files = text_files(model)
+    files.require_as_in(earlier)
 
     keys = [content_key(content) for content in contents]
     distinct = dict(zip(keys, contents, strict=True))
@@ -46,7 +52,7 @@ def embed_texts(texts: Sequence[str | None], model: str | None = None, *, query:
     if not query:
         log.info("Embedding %s texts with %s%s", f"{len(texts):,}", files.name, f" ({cached:,} cached)" * bool(cached))
     if new:
-        kind: Callable[[ModelFiles], OnnxText | TorchText] = OnnxText if default else TorchText
+        kind: Callable[[ModelFiles], OnnxText | TorchText] = OnnxText if is_default_text_model(model) else TorchText
         with (
             loaded(kind, files, keep=query) as encoder,
             progress_bar("Embedding", len(new), unit=" texts") as bar,

@@ -115,7 +115,7 @@ def test_a_classifier_gives_its_class_token_for_a_picture_in_any_form(made, answ
 
 def test_a_changed_model_has_another_fingerprint_and_a_moved_one_does_not(made, tmp_path):
     def fingerprint(folder):
-        return models.torch_files(str(folder), "").fingerprint
+        return models.picture_files(str(folder)).fingerprint
 
     copy = shutil.copytree(made / "classifier", tmp_path / "copy")
     assert fingerprint(copy) == fingerprint(made / "classifier")

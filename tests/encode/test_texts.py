@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from projector_export import InputError
+from projector_export.core.recipe import Recipe
 from projector_export.encode import cache, models, texts
 from projector_export.encode.onnx_text import OnnxText
 from projector_export.encode.texts import embed_texts
@@ -151,7 +152,7 @@ def test_queries_leave_nothing_on_disk_and_may_overlap(own_vectors):
 @pytest.fixture
 def no_network(monkeypatch):
     """Hugging Face's address leads to a port of ours that takes no calls."""
-    models.onnx_files()
+    models.text_files(None)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed.getsockname()[1]}")
@@ -197,3 +198,10 @@ def test_a_wrong_folder_is_not_looked_up(name, monkeypatch):
     monkeypatch.setattr(models, "Child", None)
     with pytest.raises(InputError, match="is not a folder"):
         embed_texts(["text"], name)
+
+
+@pytest.mark.parametrize(("model", "message"), [(models.TEXT_MODEL, "has changed"), ("other/model", "Leave --model")])
+def test_another_model_than_the_earlier_runs_is_refused_before_any_work(model, message, embedded):
+    with pytest.raises(InputError, match=message):
+        embed_texts(SENTENCES, earlier=Recipe(model=model, model_fingerprint="0"))
+    assert embedded == []
