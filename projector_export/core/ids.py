@@ -21,6 +21,7 @@ ID_WORDS = frozenset({"id", "ids", "uid", "uuid", "guid", "key", "sku"})
 
 _SAMPLE_ROWS = 2000
 _HABIT_SAMPLE = 100_000
+_THOUSANDS = "[,. '’\u00a0\u202f]"
 _UUID = "^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$"
 
 
@@ -63,7 +64,7 @@ def _exact_below(floats: np.dtype[Any]) -> float:
 def is_text(column: Array) -> bool:
     """Whether it holds words, as opposed to numbers in any spelling."""
     sample = column[:_SAMPLE_ROWS].tolist() if column.dtype == object else []
-    return any(isinstance(value, str) and value.strip(" .0123456789") for value in sample)
+    return any(isinstance(value, str) and value.strip(" .,0123456789") for value in sample)
 
 
 def choose_id_column(
@@ -164,9 +165,17 @@ def _respellings() -> list[Callable[[Any], Any]]:
     def replaced(pattern: str) -> Callable[[Any], Any]:
         return lambda texts: pc.replace_substring_regex(texts, pattern, r"\1")
 
+    def ungrouped(texts: Any) -> Any:
+        grouped = pc.match_substring_regex(texts, f"^[1-9][0-9]{{0,2}}({_THOUSANDS}[0-9]{{3}})+$")
+        # If they all end in 000, those may be decimals.
+        if not pc.and_not(grouped, pc.ends_with(texts, "000")).true_count:
+            return texts
+        return pc.if_else(grouped, pc.replace_substring_regex(texts, _THOUSANDS, ""), texts)
+
     return [
         replaced(f"^'({FORMULA_START})"),
         pc.utf8_trim_whitespace,
+        ungrouped,
         replaced(r"^(-?[0-9]{1,15})[.,]0+$"),
         replaced("^0+([0-9]+)$"),
         lambda texts: pc.if_else(pc.match_substring_regex(texts, _UUID), pc.ascii_lower(texts), texts),
