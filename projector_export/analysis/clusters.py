@@ -1,44 +1,66 @@
-"""Cluster ids, so that unlabelled data has colours too."""
+"""Communities of the neighbour graph, by the Leiden method, so that unlabelled data has colours too."""
 
 import numpy as np
+from graspologic_native import leiden_csr
 
 from ..core.classes import Classes
+from ..core.threads import check_stop, slices
 from ..core.vectors import Array
-from .kmeans import centre_costs, kmeans_centres
+from .copies import Copies
+from .graph import Graph
+from .groups import Groups, links_of
 
-# Also the most clusters there can be: the viewer colours at most 50 values.
-_CELLS = 50
-# Under 1, modularity prefers fewer and larger clusters.
-_RESOLUTION = 0.8
-
-
-def find_clusters(scores: Array, neighbors: Array, seed: int) -> Array:
-    """Cut the points into k-means cells, then join cells while that raises the graph's modularity.
-
-    Cluster 0 is the largest.
-    """
-    points = scores / (np.abs(scores).max() or 1)
-    cell = centre_costs(points, kmeans_centres(points, min(_CELLS, len(points)), seed)).argmin(axis=1)
-    cell = _follow_neighbors(cell, neighbors)
-    links = np.bincount((cell[:, None] * _CELLS + cell[neighbors]).ravel(), minlength=_CELLS**2).reshape(_CELLS, -1)
-    links = (links + links.T) / (2 * links.sum())
-    gains = links - _RESOLUTION * np.outer(links.sum(axis=1), links.sum(axis=1))
-    cluster = np.arange(_CELLS)
-    while True:
-        np.fill_diagonal(gains, 0)
-        kept, joined = np.unravel_index(gains.argmax(), gains.shape)
-        if gains[kept, joined] <= 0:
-            return Classes.of(_follow_neighbors(cluster[cell], neighbors)).codes.astype(np.int32)
-        gains[kept] += gains[joined]
-        gains[:, kept] += gains[:, joined]
-        gains[joined] = gains[:, joined] = 0
-        cluster[cluster == joined] = kept
+# Leiden sees at most about this many nodes. More points are first put in groups.
+_NODES = 20_000
+# Where there are more communities than this, plain modularity merges true ones, so the resolution rises with them.
+_FEW = 25
+_HIGHEST_RESOLUTION = 2.5
+_FINER = 5
 
 
-def _follow_neighbors(group: Array, neighbors: Array) -> Array:
-    """Move each point to its neighbours' commonest group, so that borders follow the graph."""
-    offsets = np.arange(len(group))[:, None] * _CELLS
-    for _ in range(3):
-        voters = np.column_stack([group, group[neighbors]])
-        group = np.bincount((offsets + voters).ravel(), minlength=offsets.size * _CELLS).reshape(-1, _CELLS).argmax(1)
-    return group
+class Communities:
+    """Each answer numbers the points' communities from 0, the largest. Copies share one, and so do zero rows."""
+
+    def __init__(self, graph: Graph, copies: Copies, seed: int) -> None:
+        self.copies, self.seed = copies, seed
+        self.neighbors = graph.scored.copy()
+        self.neighbors[copies.zero_rows] = copies.zero_rows[:, None]
+        self.groups = Groups.of(self.neighbors, _NODES, seed)
+        self.links = self.groups.summed(links_of(self.neighbors, np.ones(self.neighbors.shape[1])))
+        self.links.sort_indices()
+        plain = self._of_groups(1)
+        self.resolution = float(np.clip((plain.max() + 1) / _FEW, 1, _HIGHEST_RESOLUTION))
+        self._clusters = plain if self.resolution == 1 else self._of_groups(self.resolution)
+
+    def clusters(self) -> Array:
+        return self._of_points(self._clusters)
+
+    def finer(self) -> Array:
+        """About three to a cluster."""
+        return self._of_points(self._of_groups(_FINER * self.resolution))
+
+    def _of_groups(self, resolution: float) -> Array:
+        check_stop()
+        links, size = self.links, self.groups.count
+        arrays = links.indptr.astype(np.int64), links.indices.astype(np.int32), links.data.astype(np.float64)
+        found = leiden_csr(*arrays, size, resolution=resolution, iterations=2, seed=self.seed + 1)[1]
+        return np.fromiter(map(found.__getitem__, range(size)), np.int32, size)
+
+    def _of_points(self, of_groups: Array) -> Array:
+        community = of_groups[self.groups.of_point]
+        if self.groups.count < len(community):
+            community = _follow_neighbors(community, self.neighbors)
+        shared = np.append(community[self.copies.first], -1)[self.copies.distinct]
+        return Classes.of(shared).codes.astype(np.int32)
+
+
+def _follow_neighbors(community: Array, neighbors: Array) -> Array:
+    """Groups straddle borders, so move each point that most of its neighbours disagree with."""
+    followed = community.copy()
+    for part in slices(len(community), 1 << 15):
+        votes = community[neighbors[part]]
+        doubtful = np.flatnonzero((votes == community[part, None]).mean(axis=1) < 0.5)
+        votes = np.column_stack([community[part][doubtful], votes[doubtful]])
+        winners = (votes[:, :, None] == votes[:, None, :]).sum(axis=2).argmax(axis=1)
+        followed[part.start + doubtful] = votes[np.arange(len(votes)), winners]
+    return followed

@@ -1,24 +1,33 @@
 """A rough k-means: enough to cut the points into compact cells."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from ..core.vectors import Array
+from ..core.threads import ordered_map, slices
+from ..core.vectors import Array, Rows
+from .space import Space
 
 _SAMPLES_PER_CENTRE = 32
 _ITERATIONS = 5
+_BLOCK = 1024
 
 
-def kmeans_centres(points: Array, count: int, seed: int) -> Array:
+def kmeans_centres(space: Space, count: int, seed: int) -> Array:
     """At most `count` centres, fitted to a sample."""
-    sample = points[np.random.default_rng(seed).permutation(len(points))[: count * _SAMPLES_PER_CENTRE]]
+    sample = space.rows(np.random.default_rng(seed).permutation(len(space))[: count * _SAMPLES_PER_CENTRE])
     centres = sample[:count]
     for _ in range(_ITERATIONS):
-        nearest = centre_costs(sample, centres).argmin(axis=1)
-        centres = np.array([sample[nearest == centre].mean(axis=0) for centre in np.unique(nearest)])
+        _, cell, sizes = np.unique(nearest_centres(sample, centres), return_inverse=True, return_counts=True)
+        centres = csr_array(((1 / sizes[cell]).astype(sample.dtype), (cell, np.arange(len(cell))))) @ sample
     return centres
+
+
+def nearest_centres(points: Array, centres: Array) -> Rows:
+    parts = slices(len(points), _BLOCK)
+    return np.concatenate(list(ordered_map(lambda part: centre_costs(points[part], centres).argmin(axis=1), parts)))
 
 
 def centre_costs(points: Array, centres: Array) -> Array:
     """(points, centres) values that order each point's centres as their distances do."""
-    costs = points @ centres.T
-    return np.subtract(np.square(centres).sum(axis=1) / 2, costs, out=costs)
+    costs = points.astype(centres.dtype, copy=False) @ centres.T
+    return np.subtract(np.vecdot(centres, centres) / 2, costs, out=costs)

@@ -1,63 +1,109 @@
-"""UMAP and t-SNE of the neighbour graph. Each library stands behind one small module."""
+"""A layout of the neighbour graph: a start, an optimiser's work on the points or on groups of them, and refinement."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from ..core.progress import progress_bar
 from ..core.settings import Settings
 from ..core.vectors import Array
-from .graph import Graph
-from .layouts import leading_columns, turned_to
+from .drawn import drawn_neighbors
+from .graph import Graph, among
+from .groups import Groups, links_of
+from .layouts import leading_columns, title, turned_to
+from .optimisers import process
+from .optimisers.job import Job
+from .starts import fresh_start, normalised
 
-_SMOOTHED_COLUMNS = 8
-_SMOOTHING_STEPS = 100
+# Beyond this many points, the optimisers place groups of them: about this many, of at most about ten points.
+DIRECT_POINTS = 150_000
+_GROUPS_SHARE, _LARGEST_GROUPS = 0.75, 10
+# A given start is kept, or only refined, if that loses no more recall than this against optimising it.
+_STEADINESS = 0.012
+
+Report = Callable[[float], object]
 
 
-def compute_layout(name: str, graph: Graph, scores: Array, settings: Settings) -> Array:
-    """Both layouts start from the PCA, and are turned to match it, so that the three are easy to compare."""
-    pca = _normalised(leading_columns(scores, settings.dimensions))
-    if len(pca) <= settings.dimensions + 1:
-        return pca.astype(np.float32)  # So few points fit without any distortion.
-    start = pca
-    if name == "umap":
-        # A trace of the PCA keeps an axis that smoothing has flattened from vanishing.
-        start = turned_to(_smoothed(scores, graph, settings.dimensions), pca) + pca / 50
+def optimised(name: str, graph: Graph, components: Array, start: Array | None, settings: Settings) -> Array:
+    """The textbook layout, from the points' leading components or else from `start`."""
+    if len(components) <= settings.dimensions + 1:
+        return normalised(leading_columns(components, settings.dimensions))  # So few fit without any distortion.
+    with progress_bar(title(name), 100, "%") as bar:
+        return _optimised(name, graph, components, start, settings, lambda done: bar.update(round(100 * done) - bar.n))
+
+
+def finished(name: str, layout: Array, graph: Graph, pca: Array, start: Array | None, settings: Settings) -> Array:
+    """Refined, and turned to match the PCA so that the pictures are easy to compare.
+
+    With a start, the points instead move no more from there than the graph asks.
+    """
+
+    def refined(picture: Array) -> Array:
+        if not settings.refine:
+            return picture
+        from .refine import ROUNDS, refine
+
+        with progress_bar(f"Refining {title(name)}", ROUNDS, " rounds") as bar:
+            return refine(picture, graph.indices, bar.update)
+
+    layout = refined(layout)
+    if start is None:
+        return turned_to(layout, normalised(pca)).astype(np.float32)
+    enough = _recall(layout, graph) - _STEADINESS
+    if _recall(start, graph) >= enough or _recall(start := refined(start), graph) >= enough:
+        return start.astype(np.float32)
+    turned = turned_to(layout, start)
+    scale = np.linalg.norm(start.std(axis=0)) / np.linalg.norm(turned.std(axis=0)) or 1
+    return (start.mean(axis=0) + scale * turned).astype(np.float32)
+
+
+def _optimised(
+    name: str, graph: Graph, components: Array, start: Array | None, settings: Settings, report: Report
+) -> Array:
+    size = len(components)
+    if size > DIRECT_POINTS:
+        wanted = max(int(_GROUPS_SHARE * DIRECT_POINTS), size // _LARGEST_GROUPS)
+        groups = Groups.of(graph.indices, wanted, settings.seed)
+        if groups.count < 0.9 * size:
+            links = links_of(graph.scored, 1 / np.arange(2, graph.scored.shape[1] + 2))
+            coarse_graph = groups.graph(links, graph.indices.shape[1])
+            coarse_start = None if start is None else groups.means(start)
+            coarse = _optimised(name, coarse_graph, groups.means(components), coarse_start, settings, report)
+            return _spread(coarse, groups, graph, settings.seed)
+
+    options: dict[str, Any] = {"seed": int(settings.seed), "warm": start is not None}
+    start = fresh_start(name, graph, components, settings.dimensions) if start is None else normalised(start)
     # Points that start in one place feel the same forces, and would never part.
     start = start + np.random.default_rng(settings.seed).normal(scale=1e-3, size=start.shape)
-    # The libraries' bandwidth searches expect distances near one.
-    graph = Graph(graph.indices, graph.distances / np.float32(graph.distances.mean(dtype=np.float64) or 1))
-    if name == "tsne" and settings.needs_opentsne:
-        from . import opentsne
-
-        layout = opentsne.tsne(graph, start, settings)
+    if name == "umap":
+        graph = Graph(graph.indices[:, : settings.umap_neighbors], graph.distances[:, : settings.umap_neighbors])
+        options |= {"steps": int(settings.umap_epochs or 0), "min_dist": float(settings.min_dist)}
     else:
-        from . import manifolds
-
-        layout = {"umap": manifolds.umap, "tsne": manifolds.tsne}[name](graph, start.astype(np.float32), settings)
-    return turned_to(layout, pca).astype(np.float32)
-
-
-def _smoothed(scores: Array, graph: Graph, dimensions: int) -> Array:
-    """The main axes of the scores after averaging each point with its neighbours many times.
-
-    UMAP cannot pull a group through another that starts between its parts: the plain PCA tore MNIST's
-    2s and 5s, and a spectral start tore Fashion-MNIST's classes. This gathers each group first.
-    """
-    size, count = graph.scored.shape
-    links = csr_array(
-        (np.ones(size * count, np.float32), graph.scored.ravel(), np.arange(size + 1) * count), (size, size)
-    )
-    links = links + links.T
-    average = csr_array(links / links.sum(axis=1)[:, None])
-    points = _normalised(leading_columns(scores, _SMOOTHED_COLUMNS))
-    for _ in range(_SMOOTHING_STEPS // 10):
-        # Ten steps at a time, before the shrinking points lose their digits.
-        points = points.astype(np.float32)
-        for _ in range(10):
-            points = average @ points
-        points = _normalised(points)
-    return points @ np.linalg.eigh(points.T @ points)[1][:, ::-1][:, :dimensions]
+        graph, perplexity = graph.for_perplexity(settings.perplexity)
+        options |= {"steps": int(settings.tsne_steps or 0), "perplexity": perplexity}
+    # Each point's bandwidth is its own, and the libraries search for it near one.
+    distances = graph.distances / np.maximum(graph.distances[:, -1:], np.finfo(np.float32).tiny)
+    library = "opentsne" if name == "tsne" and settings.needs_opentsne else "manifolds"
+    return process.run(Job(library, name, options, start.astype(np.float32), graph.indices, distances), report)
 
 
-def _normalised(points: Array) -> Array:
-    centred = points - points.mean(axis=0, dtype=np.float64)
-    return centred / (centred.std(axis=0).max() or 1)
+def _spread(coarse: Array, groups: Groups, graph: Graph, seed: int) -> Array:
+    """Each point beside its group's place, leaning towards its nearest neighbours' groups where those are close."""
+    room = np.linalg.norm(coarse[drawn_neighbors(coarse, 4)[:, -1]] - coarse, axis=1)[groups.of_point, None]
+    home = coarse[groups.of_point]
+    layout = home + room * 0.02 * np.random.default_rng(seed).standard_normal(home.shape, np.float32)
+    for _ in range(2):
+        pulls, total = np.zeros_like(layout), np.ones_like(room)
+        for neighbors in graph.indices.T[:6]:
+            offsets = layout.take(neighbors, axis=0) - layout
+            weights = 1 / np.square(1 + np.einsum("ij,ij->i", offsets, offsets)[:, None] / (2 * room + 1e-12) ** 2)
+            pulls += weights * offsets
+            total += weights
+        layout += pulls / total
+    return layout
+
+
+def _recall(layout: Array, graph: Graph) -> float:
+    sample = slice(None, None, len(layout) // 50_000 + 1)
+    return float(among(graph.scored[sample], drawn_neighbors(layout, graph.scored.shape[1])[sample]).mean())

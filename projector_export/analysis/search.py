@@ -1,131 +1,136 @@
 """Find every point's neighbours in the original space.
 
-Points are cut into cells, and each is compared with those in its nearest few cells. The probes, whose
-true neighbours are known, say how many cells that takes. Where it takes most of them, every pair is
-compared instead, and the result is exact.
+Candidates come from nearby cells, often of a narrower sketch, and are then measured in full. The probes say
+how wide and how deep that must be. Where it would save little, every pair is compared, and the result is exact.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ..core.progress import progress_bar
-from ..core.threads import ordered_map
-from ..core.vectors import Array, Rows, Vectors, rows_per_block
+from ..core.threads import ordered_map, slices
+from ..core.vectors import Array, Rows, Vectors
 from ..pca.centring import Centring
-from .graph import Graph
-from .kmeans import centre_costs, kmeans_centres
-from .nearest import Nearest, candidates
-from .space import Probes, Space, probed_space
+from .cells import Cells, split, within
+from .copies import Copies
+from .graph import SCORED_NEIGHBORS, Graph
+from .nearest import Nearest
+from .probes import Probes
+from .sketch import sketch_of
+from .space import SMALL, Space
 
 EXACT_POINTS = 10_000
-# The share of the probes' true neighbours that the searched cells must hold.
-_RECALL = 0.992
+# The share of the true neighbours that the search may miss rises with the points, between these.
+_MISSED = {100_000: 0.008, 1_000_000: 0.035}
 # Comparing every pair once costs about as much as searching this share of the points from each point.
 _ALL_PAIRS_SHARE = 0.4
-_TILE = 1024
+# Multiplications that a search may spend: all pairs of 100,000 x 768, and from a million points on, as many a point.
+_BUDGET, _BUDGET_A_POINT = 4.2e12, 4.2e6
+# Choosing among distances costs about as much as this many more features.
+_OVERHEAD = 64
 # Found now, before TensorFlow's thread starts: listing libraries while another thread loads one can deadlock.
 _THREAD_POOLS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
-class _Plan:
-    # A partition of the points. Comparing within groups first gives every point a bound to beat.
-    groups: list[Rows]
-    # (points, their candidates) still to compare after that.
-    tiles: Iterable[tuple[Rows, Rows]]
-    pairs: int
-    # Whether a tile also serves its candidates.
-    mutual: bool
+class Found:
+    """`space` and `graph` hold the distinct rows. `recall` is the share of true neighbours that the probes got."""
+
+    space: Space
+    copies: Copies
+    graph: Graph
+    recall: float
 
 
 def neighbor_graph(vectors: Vectors, centring: Centring, count: int, seed: int = 0) -> Graph:
     """For a caller that wants only the graph. Its distances are Euclidean, between the centred rows."""
-    return find_neighbors(*probed_space(vectors, centring, count, seed), seed)
+    found = find_neighbors(vectors, centring, count, seed)
+    return found.copies.graph_of_points(found.graph, count)
 
 
-def find_neighbors(space: Space, probes: Probes, seed: int) -> Graph:
-    count = probes.neighbors.shape[1]
-    plan = (len(space) > EXACT_POINTS and _nearby_cells(space, probes, seed)) or _all_pairs(len(space), count)
-    nearest = Nearest(len(space), count)
+def find_neighbors(vectors: Vectors, centring: Centring, count: int, seed: int) -> Found:
+    # One tile a core keeps the cores busy between the products too.
+    with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+        found = _find_in(Space(vectors, centring, np.float32), count, seed) if vectors.shape[0] > SMALL else None
+        found = found or _find_in(Space(vectors, centring, np.float64), count, seed)
+    assert found
+    return found
 
-    def within(group: Rows) -> Array:
-        distances = space.squared_distances(group, group)
-        np.fill_diagonal(distances, np.inf)
-        close = distances <= np.partition(distances, count - 1, axis=1)[:, count - 1 : count]
-        return candidates(distances, close, group, group)
+
+def _find_in(space: Space, count: int, seed: int) -> Found | None:
+    """None if float32 is too coarse for these points."""
+    copies = Copies.of(space.fingerprints(), space.zero)
+    space.keep(copies.first)
+    if len(space) == 1:
+        return Found(space, copies, Graph(np.empty((1, 0), np.int32), np.empty((1, 0), np.float32)), 1.0)
+    probes = Probes.of(space, count, seed)
+    if space.dtype == np.float32 and probes.are_swamped(space, count):
+        return None
+    graph, is_exact = _search(space, probes, min(count, len(space) - 1), seed)
+    return Found(space, copies, graph, 1.0 if is_exact else probes.recall(space, graph.indices))
+
+
+def _search(space: Space, probes: Probes, count: int, seed: int) -> tuple[Graph, bool]:
+    size, sketch, cells = len(space), space, None
+    wanted, missed = max(SCORED_NEIGHBORS, count // 2), np.interp(size, list(_MISSED), list(_MISSED.values()))
+    if size > EXACT_POINTS:
+        sketch = sketch_of(space, probes, wanted, count * 3 // 2, 1 - missed / 3)
+    candidates = count if sketch is space else count * 3 // 2
+    graph = Graph(np.empty((size, count), np.int32), np.empty((size, count), np.float32))
+
+    def settle(points: Rows, others: Array, squares: Array) -> int:
+        """Measure again by subtraction wherever rounding, or the sketch, could have changed the order."""
+        rough = squares[:, 0] < 4e6 * space.epsilon * space.squares[points] if sketch is space else ...
+        squares[rough] = space.exact_squares(points[rough], others[rough])
+        order = np.argsort(squares, axis=1, kind="stable")[:, :count]
+        graph.indices[points] = np.take_along_axis(others, order, axis=1)
+        graph.distances[points] = np.sqrt(np.take_along_axis(squares, order, axis=1), dtype=np.float64) * space.unit
+        return len(points)
+
+    if size > EXACT_POINTS:
+        affordable = max(_BUDGET / size, _BUDGET_A_POINT) / (sketch.points.shape[1] + _OVERHEAD)
+        cells = Cells(sketch, candidates, seed)
+        depth, compared = cells.depth_for(
+            probes, wanted, 1 - missed * (1 if sketch is space else 2 / 3), affordable
+        )
+        if compared > _ALL_PAIRS_SHARE * size and size / 2 <= affordable:
+            cells = None
+    if cells:
+        with progress_bar("Neighbours", size, " points") as bar:
+            for done in ordered_map(lambda block: settle(*cells.search(block, depth)), cells.blocks()):
+                bar.update(done)
+    else:
+        others, squares = _all_pairs(sketch, candidates)
+        everyone = np.arange(size)
+        sum(ordered_map(lambda part: settle(everyone[part], others[part], squares[part]), slices(size, 1024)))
+    return graph, not cells and sketch is space
+
+
+def _all_pairs(space: Space, count: int) -> tuple[Array, Array]:
+    groups = split(np.arange(len(space)), count)
+    nearest = Nearest(len(space), len(space), count)
+
+    def tiles() -> Iterator[tuple[Rows, Rows, Array]]:
+        # Near rows first: in sorted data they tighten the bounds soonest. Each task takes the bounds as they
+        # are when it is queued, so timing cannot change the result.
+        for gap in range(1, len(groups)):
+            yield from ((*pair, nearest.bounds) for pair in zip(groups, groups[gap:], strict=False))
 
     def between(task: tuple[Rows, Rows, Array]) -> tuple[int, Array]:
         points, others, bounds = task
-        distances = space.squared_distances(points, others)
-        # Rounding can take a duplicate's distance below zero, where it would beat a bound of zero.
-        bounds = np.where(bounds > 0, bounds, -np.inf)
-        found = [candidates(distances, distances < bounds[points, None], points, others)]
-        if plan.mutual:
-            found.append(candidates(distances, distances < bounds[others], others, points, axis=1))
-        return distances.size, np.concatenate(found)
+        tile = space.squared_distances(points, others)
+        across = nearest.candidates(tile, tile < bounds[points, None], points, others)
+        down = nearest.candidates(tile, tile < bounds[others], others, points, axis=1)
+        return tile.size, np.concatenate([across, down])
 
-    # One tile a core keeps the cores busy between the products too.
-    with _THREAD_POOLS.limit(limits=1, user_api="blas"), progress_bar("Neighbours", plan.pairs, " pairs") as bar:
-        for keys in ordered_map(within, plan.groups):
+    with progress_bar("Neighbours", len(space) ** 2 // 2, " pairs") as bar:
+        for keys in ordered_map(lambda group: within(space, nearest, group, group), groups):
             nearest.offer(keys)
         nearest.merge()
-        # Each task takes the bounds as they are when it is queued, so timing cannot change the result.
-        for pairs, keys in ordered_map(between, ((*tile, nearest.bounds) for tile in plan.tiles)):
+        for pairs, keys in ordered_map(between, tiles()):
             nearest.offer(keys)
             bar.update(pairs)
-    return _polished(space, *nearest.result())
-
-
-def _split(points: Rows, count: int) -> list[Rows]:
-    """Parts of about a tile, each large enough to give its points `count` neighbours."""
-    return np.array_split(points, -(-len(points) // max(_TILE, 2 * count + 2)))
-
-
-def _all_pairs(size: int, count: int) -> _Plan:
-    groups = _split(np.arange(size), count)
-    # Near rows first: in sorted data they tighten the bounds soonest.
-    tiles = [pair for gap in range(1, len(groups)) for pair in zip(groups, groups[gap:], strict=False)]
-    return _Plan(groups, tiles, size**2 // 2, mutual=True)
-
-
-def _nearby_cells(space: Space, probes: Probes, seed: int) -> _Plan | None:
-    size, count = len(space), probes.neighbors.shape[1]
-    costs = centre_costs(space.points, kmeans_centres(space.points, int(size**0.5), seed))
-    large = np.bincount(costs.argmin(axis=1), minlength=costs.shape[1]) > count
-    if not large.any():
-        return None
-    costs = costs[:, large]
-    cell = costs.argmin(axis=1)
-
-    rank_of_cell = costs[probes.points].argsort(axis=1).argsort(axis=1)
-    depth = int(np.quantile(np.take_along_axis(rank_of_cell, cell[probes.neighbors], axis=1), _RECALL))
-    searches = costs <= np.partition(costs, depth, axis=1)[:, depth : depth + 1]
-    pairs = int(searches.sum(axis=0) @ np.bincount(cell))
-    if pairs > _ALL_PAIRS_SHARE * size**2:
-        return None
-    groups = [group for c in range(costs.shape[1]) for group in _split(np.flatnonzero(cell == c), count)]
-
-    def tiles() -> Iterator[tuple[Rows, Rows]]:
-        for group in groups:
-            searching = searches[:, cell[group[0]]].copy()
-            searching[group] = False
-            if searching.any():
-                yield from ((points, group) for points in _split(np.flatnonzero(searching), count))
-
-    return _Plan(groups, tiles(), pairs, mutual=False)
-
-
-def _polished(space: Space, indices: Array, squares: Array) -> Graph:
-    """Measure the closest pairs again by subtraction, so that duplicates are at distance zero."""
-    suspect = np.flatnonzero(squares < 1e4 * np.finfo(space.points.dtype).eps * space.squares[:, None])
-    step = rows_per_block(space.points.shape[1])
-    for start in range(0, len(suspect), step):
-        point, slot = np.divmod(suspect[start : start + step], indices.shape[1])
-        offsets = space.points[point] - space.points[indices[point, slot]]
-        squares[point, slot] = np.einsum("ij,ij->i", offsets, offsets)
-    order = np.argsort(squares, axis=1, kind="stable")
-    distances = np.sqrt(np.take_along_axis(squares, order, axis=1)) * np.float32(space.unit)
-    return Graph(np.take_along_axis(indices, order, axis=1), distances)
+    return nearest.result()

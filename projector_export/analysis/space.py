@@ -1,81 +1,130 @@
-"""The shown points in the original space, and exact distances from a sample of them."""
+"""The shown points in the original space, and the distances between them."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ..core.vectors import Array, Rows, Vectors
+from ..core.threads import ordered_map, slices
+from ..core.vectors import BLOCK_WORKERS, Array, ArrayVectors, Rows, Vectors, rows_per_block
 from ..pca.centring import Centring, require_float32_range
 
-# Up to this many points, all arithmetic is float64 and every point is a probe.
+# Up to this many points, all arithmetic is float64.
 SMALL = 2000
-_MIN_PROBES = 500
+# The largest value, in `unit`s. Squares then stay in float32's range, beside rows that are 10³⁰ times shorter too.
+_LARGEST = 1e15
+_SAMPLE = 1001
+# Gathered rows stay in the processor's cache.
+_GATHERED_VALUES = 150_000
 
 
 class Space:
-    """Centred and scaled points, whose distances come from matrix products."""
+    """Shifted and scaled points. Distances are Euclidean, and in multiples of `unit`."""
 
     def __init__(self, vectors: Vectors, centring: Centring, dtype: DTypeLike) -> None:
-        self.points = np.empty(vectors.shape, dtype)
-        start = 0
-        for block in vectors.blocks():
-            self.points[start : start + len(block)] = centring(block, dtype)
-            start += len(block)
-        # Distances are measured in this unit, so that their squares stay in float32's range.
-        self.unit = float(max(self.points.max(), -self.points.min())) or 1.0
-        if not np.isfinite(self.unit):
-            vectors.require_finite()
-            require_float32_range(self.unit)
-        self.points /= self.unit
-        self.squares = np.einsum("ij,ij->i", self.points, self.points)
+        self.dtype: np.dtype[Any] = np.dtype(dtype)
+        # Under the cosine metric, a row of zeros has no direction.
+        self.zero = np.zeros(vectors.shape[0], bool)
+        if isinstance(vectors, ArrayVectors) and _are_plain_bytes(vectors.array, centring):
+            self.points, self.unit = np.asarray(vectors.array).reshape(vectors.shape), 1 / (vectors.divisor or 1)
+        else:
+            self.points = np.empty(vectors.shape, dtype)
+            self.unit = self._fill(vectors, centring)
+        parts = map(self.rows, self._blocks())
+        self.squares = np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
 
     def __len__(self) -> int:
         return len(self.points)
 
+    @property
+    def epsilon(self) -> float:
+        return float(np.finfo(self.dtype).eps)
+
+    def rows(self, rows: Rows | slice) -> Array:
+        return self.points[rows].astype(self.dtype, copy=False)
+
     def squared_distances(self, rows: Rows | slice, columns: Rows | slice) -> Array:
-        products = self.points[rows] @ self.points[columns].T
-        products *= -2
+        """From each of `rows` to each of `columns`, by a product whose rounding grows with the points' lengths."""
+        products = (self.rows(rows) * -2) @ self.rows(columns).T
         products += self.squares[columns]
         products += self.squares[rows, None]
         return products
 
+    def exact_squares(self, points: Rows, others: Array) -> Array:
+        """From each of m points to each of its (m, k) others, by subtraction."""
+        squares = np.empty(others.shape, np.float32)
+        for part in slices(len(points), max(_GATHERED_VALUES // max(others.shape[1] * self.points.shape[1], 1), 1)):
+            offsets = self.points.take(others[part], axis=0).astype(self.dtype, copy=False)
+            offsets -= self.rows(points[part])[:, None]
+            squares[part] = np.vecdot(offsets, offsets)
+        return squares
 
-@dataclass(frozen=True)
-class Probes:
-    """Sampled points with their squared distance to every point, and infinity to themselves.
+    def fingerprints(self) -> Array:
+        """A 64-bit number for each point, which identical points share."""
+        width = self.points.shape[1] * self.points.itemsize
+        word = np.uint8 if width % 4 else np.uint32
+        factors = np.random.default_rng(0).integers(2**64, size=width // word().itemsize, dtype=np.uint64)
 
-    They tell the search how widely to look, and give the scores that need all distances.
-    """
+        def of_block(block: slice) -> Array:
+            words: Array = self.points[block].view(word)
+            # A difference in the high bits alone, such as a sign, would mostly overflow.
+            return np.einsum("ij,j->i", words if word is np.uint8 else words ^ (words >> 16), factors)
 
-    points: Rows
-    squared_distances: Array
-    neighbors: Array
+        return np.concatenate(list(ordered_map(of_block, self._blocks(), BLOCK_WORKERS)))
+
+    def keep(self, rows: Rows) -> None:
+        """Drop all but these ascending rows."""
+        if len(rows) == len(self):
+            return
+        self.squares, self.zero = self.squares[rows], self.zero[rows]
+        if self.points.dtype == np.uint8:  # They are the user's.
+            self.points = self.points[rows]
+            return
+        for part in slices(len(rows), rows_per_block(self.points.shape[1])):
+            self.points[part] = self.points[rows[part]]
+        self.points = self.points[: len(rows)]
+
+    def projected(self, axes: Array) -> "Space":
+        """The points' coordinates along orthonormal columns, about a typical point."""
+        centre = np.median(self.rows(slice(None, None, len(self) // _SAMPLE + 1)) @ axes, axis=0)
+        sketch = Space.__new__(Space)
+        sketch.dtype, sketch.unit, sketch.zero = self.dtype, self.unit, self.zero
+        sketch.points = np.empty((len(self), axes.shape[1]), self.dtype)
+        for part in self._blocks():
+            np.subtract(self.rows(part) @ axes, centre, out=sketch.points[part])
+        sketch.squares = np.einsum("ij,ij->i", sketch.points, sketch.points)
+        return sketch
+
+    def _blocks(self) -> list[slice]:
+        return list(slices(len(self), rows_per_block(self.points.shape[1])))
+
+    def _fill(self, vectors: Vectors, centring: Centring) -> float:
+        """Centre on the median, since one huge cell takes the mean far from every other row."""
+        start, largest, shift = 0, 0.0, None
+        for block in vectors.blocks():
+            if shift is None:
+                # Cosine ignores the features' scales.
+                raw = Centring(np.zeros(1), None, centring.unit_rows)(block[:: len(block) // _SAMPLE + 1], np.float64)
+                middle = np.partition(raw, len(raw) // 2, axis=0)[len(raw) // 2]
+                shift = Centring(middle, None if centring.unit_rows else centring.scale, centring.unit_rows)
+            part = self.points[start : start + len(block)]
+            np.add(shift(block, self.dtype), 0.0, out=part)  # Adding zero turns -0.0 into 0.0.
+            if centring.unit_rows:
+                self.zero[start : start + len(block)] = ~block.any(axis=1)
+            largest = float(np.max([largest, part.max(), -part.min()]))
+            start += len(block)
+        if not np.isfinite(largest):
+            vectors.require_finite()
+        if largest and not 1e-36 < largest < 1e36:
+            require_float32_range(largest)
+        # A power of two costs no digits. It takes two steps, since it may itself be out of float32's range.
+        half = 2.0 ** round(np.log2(_LARGEST / (largest or _LARGEST)) / 2)
+        for block_of_rows in self._blocks():
+            self.points[block_of_rows] *= half
+            self.points[block_of_rows] *= half
+        return half**-2
 
 
-def probed_space(vectors: Vectors, centring: Centring, neighbors: int, seed: int) -> tuple[Space, Probes]:
-    if centring.unit_rows:
-        centring = Centring(centring.mean, unit_rows=True)  # Cosine ignores the features' scales.
-    size = vectors.shape[0]
-    sample = np.random.default_rng(seed).permutation(size)[: max(_MIN_PROBES, SMALL**2 // size)]
-    if size > SMALL:
-        space = Space(vectors, centring, np.float32)
-        probes = _probe(space, sample, neighbors)
-        # The product's rounding grows with the points' lengths, and can swamp distances between near points.
-        reach = np.take_along_axis(probes.squared_distances, probes.neighbors, axis=1).max(axis=1)
-        if np.mean(reach < 1e-3 * space.squares[sample]) < 0.01:
-            return space, probes
-        del space, probes
-    space = Space(vectors, centring, np.float64)
-    return space, _probe(space, sample, neighbors)
-
-
-def _probe(space: Space, sample: Rows, neighbors: int) -> Probes:
-    distances = np.empty((len(sample), len(space)), np.float32)
-    for start in range(0, len(space), 8192):
-        part = slice(start, start + 8192)
-        distances[:, part] = space.squared_distances(sample, part)
-    np.maximum(distances, 0, out=distances)
-    distances[np.arange(len(sample)), sample] = np.inf
-    nearest = np.array([np.argpartition(row, neighbors - 1)[:neighbors].copy() for row in distances])
-    return Probes(sample, distances, nearest)
+def _are_plain_bytes(array: Array, centring: Centring) -> bool:
+    """Pixels are used where they lie: as floats they would take four times the memory."""
+    return array.dtype == np.uint8 and array.flags.c_contiguous and not centring.unit_rows and centring.scale is None

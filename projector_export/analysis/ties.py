@@ -20,8 +20,9 @@ def true_distances(graph: Graph, points: Array, others: Array, measure: Measure 
     distances = np.full(others.shape, np.inf, np.float32)
     for start in range(0, len(points), _BLOCK):
         part = slice(start, start + _BLOCK)
-        row, slot, place = np.nonzero(others[part, :, None] == graph.indices[points[part], None, :])
-        distances[part][row, slot] = graph.distances[points[part][row], place]
+        listed = graph.indices[points[part]]
+        pair, place = np.divmod(np.flatnonzero(others[part, :, None] == listed[:, None, :]), listed.shape[1])
+        distances[part].ravel()[pair] = graph.distances[points[part][pair // others.shape[1]], place]
     # Only where a tie runs to the end of the list can it hold points that are not listed.
     open_ended = np.flatnonzero(graph.distances[points, -1] <= reach(graph, points))
     if measure and len(open_ended):

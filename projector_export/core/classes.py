@@ -10,7 +10,11 @@ from .errors import InputError
 from .vectors import Array, Rows
 
 _USUAL_NAMES = ("label", "labels", "class", "category", "target", "y")
+# How the column of corrected labels in a run's table begins. Given as labels, it is the class.
+CORRECTED = "corrected_"
 _NO_LABEL = frozenset({None, "", "nan", "NaN", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null"})
+# Fractions are measurements, unless they are as few as star ratings.
+_FRACTIONAL_CLASSES = 20
 _MINUS_ONE = (-1, "-1", "-1.0")
 
 
@@ -62,14 +66,16 @@ class Classes:
 def as_classes(column: Array) -> Classes | None:
     """The column's classes, if its values repeat as classes do and are not measurements."""
     if column.dtype.kind == "f" and not np.array_equal(column, column.round(), equal_nan=True):
-        return None
+        distinct = len(np.unique(column))
+        if distinct > min(_FRACTIONAL_CLASSES, len(column) / 5):
+            return None
     classes = Classes.of(column)
     return classes if 2 <= len(classes.values) <= (len(column) + 1) // 2 else None
 
 
 def choose_class_column(labels: Columns, requested: str | None) -> str | None:
     if requested is None:
-        usual_first = sorted(labels, key=lambda name: name.lower() not in _USUAL_NAMES)
+        usual_first = sorted(labels, key=lambda name: (not name.startswith(CORRECTED), name.lower() not in _USUAL_NAMES))
         return next((name for name in usual_first if as_classes(labels[name])), None)
     if requested not in labels:
         raise InputError(f"--class-column is {requested!r}, but the label columns are: {', '.join(labels) or 'none'}.")

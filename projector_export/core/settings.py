@@ -21,6 +21,10 @@ def count_or_share(text: str) -> int | float:
     return int(text) if text.lstrip("-").isdecimal() else float(text)
 
 
+def yes_or_no(text: str) -> bool:
+    return bool(("no", "yes").index(text.lower()))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     components: int | float | None = option(
@@ -46,19 +50,31 @@ class Settings:
     layouts: str | Sequence[str] | None = option(
         None, "layouts to compute; none also skips neighbours and scores (default: umap,tsne)", metavar="LIST"
     )
+    refine: bool = option(
+        True,
+        "move the layouts' points a little, to keep more true neighbours; no gives the textbook layouts",
+        parse=yes_or_no,
+        metavar="yes|no",
+    )
     dimensions: int = option(2, "dimensions of the layouts", parse=int, metavar="2|3")
     neighbors: int = option(30, "true neighbours to store for each point", parse=int, metavar="N")
     perplexity: float = option(10.0, "t-SNE's neighbourhood size", parse=float, metavar="P")
-    tsne_steps: int = option(600, "t-SNE's optimisation steps", parse=int, metavar="N")
+    tsne_steps: int | None = option(None, "t-SNE's optimisation steps (default: 400, or 600 with --refine no)", parse=int, metavar="N")
     umap_neighbors: int = option(15, "UMAP's neighbourhood size", parse=int, metavar="N")
-    umap_epochs: int = option(150, "UMAP's optimisation epochs", parse=int, metavar="N")
+    umap_epochs: int | None = option(None, "UMAP's optimisation epochs (default: 100, or 150 with --refine no)", parse=int, metavar="N")
     min_dist: float = option(0.1, "how tightly UMAP packs points, 0 to 1", parse=float, metavar="D")
     seed: int = option(0, "seed for the sample, the SVD and the layouts", parse=int, metavar="N")
 
     def __post_init__(self) -> None:
+        # Refinement does the last third's work better.
+        for name, refined in ("tsne_steps", 400), ("umap_epochs", 100):
+            if getattr(self, name) is None:
+                object.__setattr__(self, name, refined if self.refine else refined * 3 // 2)
         components = self.components
         if components is not None and not (_within(components, Integral, 1) or self.variance_share):
             raise InputError(f"--components is {components!r}. Give a whole number from 1, or a share between 0 and 1.")
+        if self.refine not in (True, False):
+            raise InputError(f"refine is {self.refine!r}. Give True or False.")
         if self.metric not in (None, *METRICS):
             raise InputError(f"--metric is {self.metric!r}. Give euclidean or cosine.")
         for name, kind, low, high in (

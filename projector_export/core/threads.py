@@ -3,13 +3,15 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
+from threading import Event, local
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_task = local()
 
 
 def ordered_map(function: Callable[[T], R], items: Iterable[T], workers: int = CORES) -> Iterator[R]:
@@ -18,6 +20,7 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], workers: int = C
     pending: deque[Future[R]] = deque()
     try:
         for item in items:
+            check_stop()
             pending.append(pool.submit(function, item))
             if len(pending) > workers:
                 yield pending.popleft().result()
@@ -34,3 +37,35 @@ def in_background(function: Callable[..., R], *arguments: object) -> Future[R]:
     future = pool.submit(function, *arguments)
     pool.shutdown(wait=False)
     return future
+
+
+def side_by_side(*tasks: Callable[[], Any]) -> list[Any]:
+    """Each task's result. If one fails, or on Ctrl-C, the others end at their next `check_stop`."""
+    stop = Event()
+
+    def run(task: Callable[[], Any]) -> Any:
+        _task.stop = stop
+        return task()
+
+    pool = ThreadPoolExecutor(len(tasks))
+    try:
+        futures = [pool.submit(run, task) for task in tasks]
+        for future in as_completed(futures):
+            future.result()
+        return [future.result() for future in futures]
+    finally:
+        stop.set()
+        pool.shutdown(wait=False)
+
+
+def check_stop() -> None:
+    """Long loops call this often. Only the main thread hears Ctrl-C by itself."""
+    if (stop := getattr(_task, "stop", None)) and stop.is_set():
+        raise CancelledError
+
+
+def slices(size: int, step: int) -> Iterator[slice]:
+    """Ranges of at most `step` that cover `size`, with a chance to stop before each."""
+    for start in range(0, size, step):
+        check_stop()
+        yield slice(start, min(start + step, size))

@@ -6,7 +6,6 @@ from samples import blobs, brute_force, overlap
 
 from projector_export import InputError, export, load
 from projector_export.analysis import search
-from projector_export.analysis.space import probed_space
 from projector_export.core.vectors import ArrayVectors
 from projector_export.pca.centring import measure_centring
 
@@ -14,7 +13,7 @@ from projector_export.pca.centring import measure_centring
 def graph_of(data, count=30):
     vectors = ArrayVectors(data)
     centring = measure_centring(vectors, cosine=False, standardize=False)
-    return search.find_neighbors(*probed_space(vectors, centring, count, 0), 0)
+    return search.neighbor_graph(vectors, centring, count)
 
 
 def _awkward(kind, rows):
