@@ -93,9 +93,7 @@ def _search(space: Space, probes: Probes, count: int, seed: int) -> tuple[Graph,
     if size > EXACT_POINTS:
         affordable = max(_BUDGET / size, _BUDGET_A_POINT) / (sketch.points.shape[1] + _OVERHEAD)
         cells = Cells(sketch, candidates, seed)
-        depth, compared = cells.depth_for(
-            probes, wanted, 1 - missed * (1 if sketch is space else 2 / 3), affordable
-        )
+        depth, compared = cells.depth_for(probes, wanted, 1 - missed * (1 if sketch is space else 2 / 3), affordable)
         if compared > _ALL_PAIRS_SHARE * size and size / 2 <= affordable:
             cells = None
     if cells:

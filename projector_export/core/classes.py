@@ -75,7 +75,9 @@ def as_classes(column: Array) -> Classes | None:
 
 def choose_class_column(labels: Columns, requested: str | None) -> str | None:
     if requested is None:
-        usual_first = sorted(labels, key=lambda name: (not name.startswith(CORRECTED), name.lower() not in _USUAL_NAMES))
+        usual_first = sorted(
+            labels, key=lambda name: (not name.startswith(CORRECTED), name.lower() not in _USUAL_NAMES)
+        )
         return next((name for name in usual_first if as_classes(labels[name])), None)
     if requested not in labels:
         raise InputError(f"--class-column is {requested!r}, but the label columns are: {', '.join(labels) or 'none'}.")

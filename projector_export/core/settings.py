@@ -59,9 +59,13 @@ class Settings:
     dimensions: int = option(2, "dimensions of the layouts", parse=int, metavar="2|3")
     neighbors: int = option(30, "true neighbours to store for each point", parse=int, metavar="N")
     perplexity: float = option(10.0, "t-SNE's neighbourhood size", parse=float, metavar="P")
-    tsne_steps: int | None = option(None, "t-SNE's optimisation steps (default: 400, or 600 with --refine no)", parse=int, metavar="N")
+    tsne_steps: int | None = option(
+        None, "t-SNE's optimisation steps (default: 400, or 600 with --refine no)", parse=int, metavar="N"
+    )
     umap_neighbors: int = option(15, "UMAP's neighbourhood size", parse=int, metavar="N")
-    umap_epochs: int | None = option(None, "UMAP's optimisation epochs (default: 100, or 150 with --refine no)", parse=int, metavar="N")
+    umap_epochs: int | None = option(
+        None, "UMAP's optimisation epochs (default: 100, or 150 with --refine no)", parse=int, metavar="N"
+    )
     min_dist: float = option(0.1, "how tightly UMAP packs points, 0 to 1", parse=float, metavar="D")
     seed: int = option(0, "seed for the sample, the SVD and the layouts", parse=int, metavar="N")
 
