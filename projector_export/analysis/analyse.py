@@ -13,6 +13,7 @@ from ..core.settings import Settings
 from ..core.threads import side_by_side
 from ..core.vectors import Array, Rows, Vectors
 from ..pca.centring import Centring
+from .blas import one_blas_thread
 from .clusters import Communities
 from .duplicates import duplicate_groups
 from .graph import Graph
@@ -31,6 +32,7 @@ from .topics import topic_columns
 class Neighborhoods:
     """Making one does the part that needs no TensorFlow, and so can run while that loads."""
 
+    @one_blas_thread()
     def __init__(
         self,
         vectors: Vectors,
@@ -66,6 +68,7 @@ class Neighborhoods:
         )
         self.textbook = dict(zip(names, layouts, strict=True))
 
+    @one_blas_thread()
     def analyse(self, reduced: Array, coordinates: dict[str, Array]) -> Analysis:
         pca = leading_columns(reduced, self.settings.dimensions)
         graph, copies = self.graph, self.found.copies

@@ -19,6 +19,11 @@ from .starts import fresh_start, normalised
 # Beyond this many points, the optimisers place groups of them: about this many, of at most about ten points.
 DIRECT_POINTS = 150_000
 _GROUPS_SHARE, _LARGEST_GROUPS = 0.75, 10
+_TSNE_STEPS = 400
+# By the number of points. Few points need more epochs to untangle, and can afford them.
+_UMAP_EPOCHS = {5_000: 250, 30_000: 100}
+# Refinement does the last third's work better.
+_UNREFINED_EFFORT = 1.5
 # A given start is kept, or only refined, if that loses no more recall than this against optimising it.
 _STEADINESS = 0.012
 
@@ -72,20 +77,30 @@ def _optimised(
             coarse = _optimised(name, coarse_graph, groups.means(components), coarse_start, settings, report)
             return _spread(coarse, groups, graph, settings.seed)
 
-    options: dict[str, Any] = {"seed": int(settings.seed), "warm": start is not None}
+    # A start that suits the graph needs no untangling, and half the steps.
+    warm = start is not None and _suits(start, graph)
+    options: dict[str, Any] = {"seed": int(settings.seed), "warm": warm}
     start = fresh_start(name, graph, components, settings.dimensions) if start is None else normalised(start)
     # Points that start in one place feel the same forces, and would never part.
     start = start + np.random.default_rng(settings.seed).normal(scale=1e-3, size=start.shape)
+    effort = (1 if settings.refine else _UNREFINED_EFFORT) / (1 + warm)
     if name == "umap":
+        epochs = np.interp(size, list(_UMAP_EPOCHS), list(_UMAP_EPOCHS.values()))
         graph = Graph(graph.indices[:, : settings.umap_neighbors], graph.distances[:, : settings.umap_neighbors])
-        options |= {"steps": int(settings.umap_epochs or 0), "min_dist": float(settings.min_dist)}
+        options |= {"steps": int(settings.umap_epochs or effort * epochs), "min_dist": float(settings.min_dist)}
     else:
         graph, perplexity = graph.for_perplexity(settings.perplexity)
-        options |= {"steps": int(settings.tsne_steps or 0), "perplexity": perplexity}
+        options |= {"steps": int(settings.tsne_steps or effort * _TSNE_STEPS), "perplexity": perplexity}
     # Each point's bandwidth is its own, and the libraries search for it near one.
     distances = graph.distances / np.maximum(graph.distances[:, -1:], np.finfo(np.float32).tiny)
     library = "opentsne" if name == "tsne" and settings.needs_opentsne else "manifolds"
     return process.run(Job(library, name, options, start.astype(np.float32), graph.indices, distances), report)
+
+
+def _suits(start: Array, graph: Graph) -> bool:
+    """Whether most true neighbours are far nearer in it than two random points are."""
+    gaps = np.linalg.norm(start[graph.scored[:, -1]] - start, axis=1)
+    return bool(np.median(gaps) < 0.3 * np.linalg.norm(start.std(axis=0)))
 
 
 def _spread(coarse: Array, groups: Groups, graph: Graph, seed: int) -> Array:

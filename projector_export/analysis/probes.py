@@ -48,7 +48,9 @@ class Probes:
     def are_swamped(self, space: Space, count: int) -> bool:
         """Whether a product's rounding, which grows with the points' lengths, hides the gaps between near ones."""
         reach = self.squares[:, min(count, self.squares.shape[1]) - 1]
-        return bool(np.mean(reach < 2e3 * space.epsilon * space.squares[self.points]) >= 0.01)
+        # A large search is not exact anyway, and float64 would double its memory.
+        margin = 1e4 if len(space) <= 200_000 else 500
+        return bool(np.mean(reach < margin * space.epsilon * space.squares[self.points]) >= 0.01)
 
     def recall(self, space: Space, found: Array) -> float:
         """The share of the scored neighbours that `found` holds, counting ties."""

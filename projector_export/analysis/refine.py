@@ -25,9 +25,11 @@ _BLOCK = 512
 # Compiling takes a third of a second, and then more than halves the time.
 _COMPILED_FROM = 8000
 # No point moves further than this share of the frame.
-_LEASH = 0.03
+_LEASH = 0.02
 # Each of these goes from its first value to its last. Wide order comes first, since fine order does not disturb it.
 _WEIGHT_AT_1, _WEIGHT_AT_5 = (0.1, 1.25), (0.05, 0.5)
+# Smaller layouts come with better fine order, which takes more weight to improve on.
+_FINE_WEIGHT = {5_000: 1.4, 50_000: 1.0}
 _REPULSION = (0.08, 0.05)
 # A step's length, as a share of the distance to the point's 15th drawn neighbour.
 _RATE = (0.17, 0.04)
@@ -68,7 +70,7 @@ def refine(layout: Array, true: Array, advance: Callable[[], object]) -> Array:
             pairs = tf.constant(others)
             for taken in range(done * _STEPS_A_ROUND, (done + 1) * _STEPS_A_ROUND):
                 check_stop()
-                schedule = _schedule(taken / (ROUNDS * _STEPS_A_ROUND - 1), ranks)
+                schedule = _schedule(taken / (ROUNDS * _STEPS_A_ROUND - 1), ranks, size)
                 axes, strengths = step(axes, start, strengths, pairs, scales, *schedule)
             advance()
     return (axes.numpy().T[place] * frame + origin).astype(np.float32)
@@ -79,13 +81,14 @@ def _gaps(points: Array, others: Array) -> Array:
     return np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
 
 
-def _schedule(progress: float, ranks: Array) -> tuple[Tensor, Tensor]:
+def _schedule(progress: float, ranks: Array, size: int) -> tuple[Tensor, Tensor]:
     """Each scale's pull on each true neighbour; then the rate, the repulsion and the sharpness."""
 
     def between(ends: tuple[float, float], share: float) -> float:
         return ends[0] * (ends[1] / ends[0]) ** share
 
-    weights = np.array([between(_WEIGHT_AT_1, progress), between(_WEIGHT_AT_5, progress), 1])
+    fine = np.interp(size, list(_FINE_WEIGHT), list(_FINE_WEIGHT.values()))
+    weights = np.array([fine * between(_WEIGHT_AT_1, progress), fine * between(_WEIGHT_AT_5, progress), 1])
     pulls = weights[:, None] * (np.arange(_TRUE + _DRAWN) < ranks[:, None])
     scalars = [between(_RATE, progress**4), between(_REPULSION, progress), progress > _SHARP_FROM]
     return tf.constant(pulls, tf.float32), tf.constant(np.array(scalars, np.float32))

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from ..core.progress import progress_bar
 from ..core.threads import ordered_map, slices
 from ..core.vectors import Array, Rows, Vectors
 from ..pca.centring import Centring
+from .blas import one_blas_thread
 from .cells import Cells, split, within
 from .copies import Copies
 from .graph import SCORED_NEIGHBORS, Graph
@@ -31,8 +31,6 @@ _ALL_PAIRS_SHARE = 0.4
 _BUDGET, _BUDGET_A_POINT = 4.2e12, 4.2e6
 # Choosing among distances costs about as much as this many more features.
 _OVERHEAD = 64
-# Found now, before TensorFlow's thread starts: listing libraries while another thread loads one can deadlock.
-_THREAD_POOLS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -52,8 +50,7 @@ def neighbor_graph(vectors: Vectors, centring: Centring, count: int, seed: int =
 
 
 def find_neighbors(vectors: Vectors, centring: Centring, count: int, seed: int) -> Found:
-    # One tile a core keeps the cores busy between the products too.
-    with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         found = _find_in(Space(vectors, centring, np.float32), count, seed) if vectors.shape[0] > SMALL else None
         found = found or _find_in(Space(vectors, centring, np.float64), count, seed)
     assert found

@@ -5,12 +5,15 @@ from functools import cache
 from threading import RLock
 from typing import Any
 
+from .threads import is_watched
+
 log = logging.getLogger("projector_export")
 
 
 def progress_bar(description: str, total: int | None, unit: str = " rows") -> Any:
     """A tqdm bar that appears only on a terminal, and only once a step has proved slow."""
-    return _bar_type()(desc=description, total=total, unit=unit, unit_scale=True, delay=1, disable=None, leave=False)
+    hidden = None if is_watched() else True
+    return _bar_type()(desc=description, total=total, unit=unit, unit_scale=True, delay=1, disable=hidden, leave=False)
 
 
 @cache

@@ -64,16 +64,12 @@ class Settings:
     )
     umap_neighbors: int = option(15, "UMAP's neighbourhood size", parse=int, metavar="N")
     umap_epochs: int | None = option(
-        None, "UMAP's optimisation epochs (default: 100, or 150 with --refine no)", parse=int, metavar="N"
+        None, "UMAP's optimisation epochs (default: 100 to 375, more for few points)", parse=int, metavar="N"
     )
     min_dist: float = option(0.1, "how tightly UMAP packs points, 0 to 1", parse=float, metavar="D")
     seed: int = option(0, "seed for the sample, the SVD and the layouts", parse=int, metavar="N")
 
     def __post_init__(self) -> None:
-        # Refinement does the last third's work better.
-        for name, refined in ("tsne_steps", 400), ("umap_epochs", 100):
-            if getattr(self, name) is None:
-                object.__setattr__(self, name, refined if self.refine else refined * 3 // 2)
         components = self.components
         if components is not None and not (_within(components, Integral, 1) or self.variance_share):
             raise InputError(f"--components is {components!r}. Give a whole number from 1, or a share between 0 and 1.")
@@ -92,7 +88,8 @@ class Settings:
             ("min_dist", Real, 0, 1),
             ("seed", Integral, 0, 2**32 - 1),
         ):
-            if not _within(getattr(self, name), kind, low, high):
+            is_automatic = name in ("tsne_steps", "umap_epochs") and getattr(self, name) is None
+            if not is_automatic and not _within(getattr(self, name), kind, low, high):
                 raise InputError(
                     f"--{name.replace('_', '-')} is {getattr(self, name)!r}. "
                     f"Give a {'whole ' if kind is Integral else ''}number from {low} to {high:,}."

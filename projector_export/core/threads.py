@@ -4,14 +4,23 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
-from threading import Event, local
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from contextvars import ContextVar
+from threading import Event
+from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_task = local()
+
+
+class _Context(NamedTuple):
+    has_ended: Callable[[], bool] = bool
+    is_watched: bool = True
+
+
+_context = ContextVar("context", default=_Context())  # noqa: B039
 
 
 def ordered_map(function: Callable[[T], R], items: Iterable[T], workers: int = CORES) -> Iterator[R]:
@@ -41,10 +50,10 @@ def in_background(function: Callable[..., R], *arguments: object) -> Future[R]:
 
 def side_by_side(*tasks: Callable[[], Any]) -> list[Any]:
     """Each task's result. If one fails, or on Ctrl-C, the others end at their next `check_stop`."""
-    stop = Event()
+    stop, outer = Event(), _context.get()
 
     def run(task: Callable[[], Any]) -> Any:
-        _task.stop = stop
+        _context.set(_Context(lambda: stop.is_set() or outer.has_ended(), outer.is_watched))
         return task()
 
     pool = ThreadPoolExecutor(len(tasks))
@@ -58,9 +67,23 @@ def side_by_side(*tasks: Callable[[], Any]) -> list[Any]:
         pool.shutdown(wait=False)
 
 
+@contextmanager
+def unattended(has_ended: Callable[[], bool]) -> Iterator[None]:
+    """For work in the background of a host program: it draws no bars, and stops once `has_ended`."""
+    token = _context.set(_Context(has_ended, is_watched=False))
+    try:
+        yield
+    finally:
+        _context.reset(token)
+
+
+def is_watched() -> bool:
+    return _context.get().is_watched
+
+
 def check_stop() -> None:
     """Long loops call this often. Only the main thread hears Ctrl-C by itself."""
-    if (stop := getattr(_task, "stop", None)) and stop.is_set():
+    if _context.get().has_ended():
         raise CancelledError
 
 

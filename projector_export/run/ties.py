@@ -18,10 +18,10 @@ def are_true_neighbors(run: "Run", points: Array, others: Array) -> Array:
     The run must have a graph. Its vectors are read only for a point whose ties outnumber its stored neighbours.
     """
     assert run.graph is not None
-    return as_near(run.graph, np.asarray(points), np.asarray(others), partial(_distances, run))
+    return as_near(run.graph, np.asarray(points), np.asarray(others), partial(distances_between, run))
 
 
-def _distances(run: "Run", points: Array, others: Array) -> Array:
+def distances_between(run: "Run", points: Array, others: Array) -> Array:
     if not run.keeps_vectors:
         # The reduced vectors still show which items are copies.
         return np.where((run.reduced[others] == run.reduced[points, None]).all(axis=2), 0, np.inf)

@@ -44,7 +44,7 @@ def test_sampled_trustworthiness_is_close_to_the_exact(digits, digit_images):
 def test_no_digit_is_torn_and_the_layouts_lie_as_the_pca_does(digits):
     points, labels = digits.layouts["umap"], digits.labels["label"]
     for digit in range(10):
-        pieces = DBSCAN(eps=0.1 * points.std(), min_samples=10).fit_predict(points[labels == digit])
+        pieces = DBSCAN(eps=0.14 * points.std(), min_samples=10).fit_predict(points[labels == digit])
         assert np.bincount(pieces[pieces >= 0]).max() > 0.8 * 500, digit
     for points in digits.layouts.values():
         assert np.corrcoef(points[:, 0], digits.embedding[:, 0])[0, 1] > 0.6

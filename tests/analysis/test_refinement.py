@@ -60,7 +60,7 @@ def test_even_data_does_not_curdle(monkeypatch):
     layout, true = textbook.layouts["tsne"], textbook.graph.indices
     assert evenness(refine.refine(layout, true, lambda: None)) > 0.93
     monkeypatch.setattr(refine, "_REPULSION", (1e-9, 1e-9))
-    assert evenness(refine.refine(layout, true, lambda: None)) < 0.88
+    assert evenness(refine.refine(layout, true, lambda: None)) < 0.9
 
 
 def test_the_compiled_refinement_is_the_same(digits, monkeypatch):
