@@ -16,7 +16,7 @@ from ..core.vectors import Array, ArrayVectors, Rows
 from ..pca.centring import measure_centring
 from .queries import warn_of_reduced_neighbors
 from .run import Run
-from .ties import _distances
+from .ties import distances_between
 
 _MIN_ITEMS = 3
 
@@ -59,7 +59,7 @@ class Neighborhood:
         """For each item's `others`, whether they are among its neighbours, or tie with one."""
 
         def measure(items: Array, others: Array) -> Array:
-            return _distances(self.run, self.points[items], self.points[others])
+            return distances_between(self.run, self.points[items], self.points[others])
 
         return as_near(self.graph, np.arange(len(others)), others, measure) & (others >= 0)
 
