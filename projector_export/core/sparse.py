@@ -45,3 +45,16 @@ def with_values(matrix: Any, values: Array) -> Any:
 
 def row_squares(matrix: Any) -> Array:
     return with_values(matrix, np.square(matrix.data, dtype=np.float64)).sum(axis=1)
+
+
+def unit_sparse_rows(matrix: Any) -> Any:
+    """Each row scaled to length one, in float64. A zero row stays zero."""
+    lengths = np.sqrt(row_squares(matrix))
+    with np.errstate(invalid="ignore"):
+        return with_values(matrix, matrix.data / np.repeat(np.where(lengths == 0, 1, lengths), np.diff(matrix.indptr)))
+
+
+def row_hashes(matrix: Any, words: Array, factors: Array) -> Array:
+    """For each row, the sum of each value's word times its column's factor, modulo 2⁶⁴."""
+    sums = np.cumsum(np.append(np.uint64(0), words * factors[matrix.indices]), dtype=np.uint64)
+    return np.diff(sums[matrix.indptr])

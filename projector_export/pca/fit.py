@@ -1,5 +1,7 @@
 """Choose the solver from the shape, and the precision from the spectrum."""
 
+from collections.abc import Callable
+
 import numpy as np
 import tensorflow as tf
 
@@ -10,6 +12,11 @@ from .linalg import Tensor, on_cpu, orthonormal
 from .matrix import ColumnBlocks, Deflated, Matrix, RowBlocks
 from .model import PCA, count_for_share
 from .solvers import GramSolver, KrylovSolver, Solver
+from .sparse import Centred
+from .sparse_solver import SparseSolver
+
+# The squared singular values that are wanted of a solver, and their directions.
+Leading = Callable[[Solver], tuple[Array, Tensor]]
 
 # Up to this side, forming the smaller of AᵀA and AAᵀ costs less than the passes of a Krylov method.
 MAX_GRAM_SIDE = 2048
@@ -20,27 +27,10 @@ _ZERO = 1e-14
 def fit(vectors: Vectors, centring: Centring, *, count: int, share: float = 0, seed: int = 0) -> PCA:
     """At least `count` components, and as many more as it takes to keep `share` of the variance."""
     rows, features = vectors.shape
-    solver_type = GramSolver if min(rows, features) <= MAX_GRAM_SIDE else KrylovSolver
-    # With few features AᵀA is small anyway, and it streams.
-    transposed = rows <= MAX_GRAM_SIDE and features > max(rows, 256)
+    limit = min(rows - 1, features)
     with on_cpu():
-        matrix = ColumnBlocks(vectors, centring) if transposed else RowBlocks(vectors, centring)
-        dtype: type = np.float32
-        solver: Solver = solver_type(matrix, dtype, seed)
-        if not 1e-20 < solver.total / (rows * features) < 1e20:  # Squares leave float32's range.
-            dtype = np.float64
-            solver = solver_type(matrix, dtype, seed)
-        total = solver.total
-        _require_variation(np.sqrt(total / rows), centring)
-
-        squares, directions = _enough(solver, count, share * total, limit=min(rows - 1, features))
-        if squares[-1] < solver.precision.resolution**2 * squares[0]:
-            dtype = np.float64
-            del solver
-            squares, directions = _by_deflation(matrix, solver_type, len(squares), seed)
-        if transposed:
-            left = tf.cast(directions, dtype)
-            directions = orthonormal(tf.concat(matrix.fold(lambda block: [block @ left], dtype), axis=0))
+        solve = _solve_dense if vectors.sparse is None else _solve_sparse
+        total, squares, directions = solve(vectors, centring, lambda s: _enough(s, count, share * s.total, limit), seed)
     return PCA(
         mean=centring.mean,
         components=_fix_signs(directions.numpy().T),
@@ -50,6 +40,50 @@ def fit(vectors: Vectors, centring: Centring, *, count: int, share: float = 0, s
         metric="cosine" if centring.unit_rows else "euclidean",
         scale=centring.scale,
     )
+
+
+def _solve_dense(vectors: Vectors, centring: Centring, leading: Leading, seed: int) -> tuple[float, Array, Tensor]:
+    rows, features = vectors.shape
+    solver_type = GramSolver if min(rows, features) <= MAX_GRAM_SIDE else KrylovSolver
+    # With few features AᵀA is small anyway, and it streams.
+    transposed = rows <= MAX_GRAM_SIDE and features > max(rows, 256)
+    matrix = ColumnBlocks(vectors, centring) if transposed else RowBlocks(vectors, centring)
+    dtype: type = np.float32
+    solver: Solver = solver_type(matrix, dtype, seed)
+    if not _fits_float32(solver.total, vectors):
+        dtype = np.float64
+        solver = solver_type(matrix, dtype, seed)
+    total = solver.total
+    _require_variation(np.sqrt(total / rows), centring)
+
+    squares, directions = leading(solver)
+    if squares[-1] < solver.precision.resolution**2 * squares[0]:
+        dtype = np.float64
+        del solver
+        squares, directions = _by_deflation(matrix, solver_type, len(squares), seed)
+    if transposed:
+        left = tf.cast(directions, dtype)
+        directions = orthonormal(tf.concat(matrix.fold(lambda block: [block @ left], dtype), axis=0))
+    return total, squares, directions
+
+
+def _solve_sparse(vectors: Vectors, centring: Centring, leading: Leading, seed: int) -> tuple[float, Array, Tensor]:
+    centred = Centred.of(vectors.sparse, centring)
+    total = float(centred.row_squares().sum())
+    _require_variation(np.sqrt(total / vectors.shape[0]), centring)
+    for dtype in (np.float32, np.float64) if _fits_float32(total, vectors) else (np.float64,):
+        solver = SparseSolver(centred, total, dtype, seed)
+        squares, directions = leading(solver)
+        resolved = squares >= solver.precision.resolution**2 * squares[0]
+        del solver
+        if resolved.all():
+            break
+    return total, squares * resolved, directions
+
+
+def _fits_float32(total: float, vectors: Vectors) -> bool:
+    """Whether the squares stay in its range."""
+    return 1e-20 < total / (vectors.shape[0] * vectors.shape[1]) < 1e20
 
 
 def _require_variation(spread: float, centring: Centring) -> None:
@@ -69,7 +103,9 @@ def _enough(solver: Solver, count: int, wanted_squares: float, limit: int) -> tu
         trial = min(max(2 * trial, 64), limit)
 
 
-def _by_deflation(matrix: Matrix, solver_type: type[Solver], count: int, seed: int) -> tuple[Array, Tensor]:
+def _by_deflation(
+    matrix: Matrix, solver_type: Callable[[Matrix, type, int], Solver], count: int, seed: int
+) -> tuple[Array, Tensor]:
     """Squaring A hides its small singular values behind the large. So keep the large, remove them, repeat."""
     squares = np.empty(0)
     found = tf.zeros((matrix.shape[1], 0), tf.float64)

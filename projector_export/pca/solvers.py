@@ -14,7 +14,7 @@ from .matrix import Matrix
 
 # Column panels of this width let the products skip the mirrored half of AᵀA.
 _PANEL = 160
-_MAX_PASSES = 300
+MAX_PASSES = 300
 _GRAM_PRECISION = {
     np.float32: Precision(tolerance=1e-10, noise=1e-14, resolution=1e-2),
     np.float64: Precision(tolerance=1e-12, noise=1e-14, resolution=1e-4, deflates=True),
@@ -29,8 +29,6 @@ class Solver(Protocol):
     # The trace of AᵀA.
     total: float
     precision: Precision
-
-    def __init__(self, matrix: Matrix, dtype: Any, seed: int) -> None: ...
 
     def top(self, count: int) -> tuple[Tensor, Tensor]:
         """Squared singular values, descending, and right singular vectors as columns."""
@@ -86,12 +84,9 @@ class KrylovSolver:
 
     def top(self, count: int) -> tuple[Tensor, Tensor]:
         size = self.matrix.shape[1]
-        found = top_eigenpairs(self._apply, size, count, self.precision, max_steps=_MAX_PASSES, seed=self.seed)
+        found = top_eigenpairs(self._apply, size, count, self.precision, max_steps=MAX_PASSES, seed=self.seed)
         if not found:
-            raise InputError(
-                f"The SVD did not converge in {_MAX_PASSES} passes: the spectrum is too flat around component "
-                f"{count}. Try another number of --components."
-            )
+            raise unsettled_error(count)
         return found
 
     def _apply(self, columns: Tensor) -> Tensor:
@@ -102,6 +97,13 @@ class KrylovSolver:
             return tf.matmul(block @ columns, block, transpose_a=True)
 
         return tf.transpose(self.matrix.fold(lambda block: tf.cast(product(block), tf.float64), self.dtype))
+
+
+def unsettled_error(count: int) -> InputError:
+    return InputError(
+        f"The SVD did not converge in {MAX_PASSES} passes: the spectrum is too flat around component "
+        f"{count}. Try another number of --components."
+    )
 
 
 def _add_each(left: list[Tensor], right: list[Tensor]) -> list[Tensor]:
