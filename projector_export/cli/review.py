@@ -4,7 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from ..core.prose import choose_text_column
 from ..run.review import LIKELY_WRONG, NOVEL, Review, review
+from ..run.run import Run
 from . import report
 
 _SHOWN = 5
@@ -40,6 +42,8 @@ def review_text(found: Review) -> str:
         else:
             rows = section["worst"]
             count += {"mislabelled": f" score {LIKELY_WRONG} or more", "novel": f" score {NOVEL} or more"}.get(key, "")
+        shown = {*_telling_columns(found.run), *ranking.columns, "neighbor_rows"}
+        rows = [{name: row[name] for name in row if name in shown} | _decision(row) for row in rows]
         parts.append(_section(f"{ranking.title}: {count if rows else 'none'}", rows))
         if key == "mislabelled" and summary["confused_pairs"]:
             pairs = [pair | {"share": f"{pair['share']:.1%}"} for pair in summary["confused_pairs"]]
@@ -47,6 +51,17 @@ def review_text(found: Review) -> str:
     if "duplicates" not in summary:
         parts.append("Duplicates were not checked: an earlier release made this run. Export it again.")
     return "\n\n".join([*parts, _corrections_text(summary["corrections"])])
+
+
+def _telling_columns(run: Run) -> list[str]:
+    """A line has no room for every label."""
+    known = [name for name in (run.id_column, run.class_column, choose_text_column(run.labels)) if name]
+    others = [name for name in run.labels if name not in known and name != "correction"]
+    return ["row", *(run.label_names[name] for name in [*known, *others][:3])]
+
+
+def _decision(row: dict[str, Any]) -> dict[str, str]:
+    return {"correction": row["correction"] or "-"} if "correction" in row else {}
 
 
 def _section(heading: str, rows: list[dict[str, Any]]) -> str:
