@@ -8,6 +8,7 @@ from ..core.progress import progress_bar
 from ..core.threads import ordered_map
 from ..core.vectors import Array, Vectors, even_blocks, rows_per_block
 from ..pca.centring import Centring
+from .blas import one_blas_thread
 from .graph import Graph
 
 _TILE = 1024
@@ -15,6 +16,7 @@ _TILE = 1024
 _ROUNDING = np.float32(2e-5)
 
 
+@one_blas_thread()
 def nearest_known(new: Vectors, known: Vectors, centring: Centring, count: int) -> Graph:
     """Indices are points of `known`. Distances are Euclidean, between the centred rows."""
     if centring.unit_rows:
