@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .run.review import Review as Review
     from .run.review import review as review
     from .run.run import Run as Run
+    from .run.scoreboard import Scoreboard as Scoreboard
     from .run.store import load as load
 
 _MODULES = {
@@ -30,6 +31,7 @@ _MODULES = {
     "PCA": "pca.model",
     "Comparison": "run.comparison",
     "Review": "run.review",
+    "Scoreboard": "run.scoreboard",
     "InputError": "core.errors",
 }
 __all__ = list(_MODULES)

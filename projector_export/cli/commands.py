@@ -26,6 +26,7 @@ def export(arguments: Namespace) -> None:
         "logdir",
         "name",
         "basis",
+        "step",
         "against",
         *(f.name for f in fields(Settings) + fields(ReadOptions)),
     ]
@@ -52,13 +53,10 @@ def neighbors(arguments: Namespace) -> None:
 
 
 def compare(arguments: Namespace) -> None:
-    if arguments.other:
-        from ..run import comparison
+    if arguments.others:
+        from .compare import print_comparison
 
-        summary = report.comparison_summary(
-            comparison.compare(arguments.run, arguments.other, id_column=arguments.id_column)
-        )
-        print(report.as_json(summary) if arguments.json else report.comparison_text(summary))
+        print_comparison(arguments)
         return
     run = load(arguments.run)
     if not run.scores:

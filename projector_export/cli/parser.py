@@ -43,6 +43,7 @@ def _build_parser() -> ArgumentParser:
     export.add_argument("--images", metavar="SOURCE", help="thumbnails: an array, a folder, or a column of paths")
     export.add_argument("--logdir", default="logs", metavar="FOLDER", help="where runs go (default: logs)")
     export.add_argument("--name", help="the run's folder in the logdir (default: after the source)")
+    export.add_argument("--step", type=int, metavar="N", help="add the run to the series --name, as NAME-step-N")
     export.add_argument("--serve", action="store_true", help="then start TensorBoard on localhost")
     analysis = export.add_argument_group("reduction and layouts")
     _add_options(analysis, Settings)
@@ -68,9 +69,9 @@ def _build_parser() -> ArgumentParser:
     neighbors.add_argument("-k", type=int, default=10, metavar="N", help="how many (default: 10)")
     neighbors.add_argument("--json", action="store_true", help="print JSON")
 
-    compare = command("compare", "score a run's projections, or compare the neighbourhoods of two runs")
+    compare = command("compare", "score a run's projections, or find which of several runs suits the labels best")
     compare.add_argument("run", metavar="RUN", help=_RUN)
-    compare.add_argument("other", nargs="?", metavar="RUN", help="a second run over the same items")
+    compare.add_argument("others", nargs="*", metavar="RUN", help="more runs over the same items")
     compare.add_argument(
         "--id-column", metavar="NAME", help="match items by this label column, or by row (default: by their ids)"
     )

@@ -3,7 +3,7 @@
 import json
 import math
 import shlex
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..analysis.layouts import title
 from ..core.text import display_text
@@ -11,9 +11,6 @@ from ..outputs.projector.limits import NORMALISED_COLUMNS
 from ..outputs.wording import score_meanings
 from ..run.folder import safe_name
 from ..run.run import Run
-
-if TYPE_CHECKING:
-    from ..run.comparison import Comparison
 
 _MAX_CELL = 60
 
@@ -53,24 +50,6 @@ def scores_text(run: Run) -> str:
     local, overall = (max(run.scores, key=lambda n: run.scores[n][score]) for score in ("recall", "global_structure"))
     verdict = f"For who is near whom, trust {title(local)} most; for distances between groups, {title(overall)}."
     return "\n".join([_scores_table(run), "", *meanings, "", verdict])
-
-
-def comparison_summary(comparison: "Comparison") -> dict[str, Any]:
-    return {
-        "items": len(comparison.item_overlap),
-        "matched_by": comparison.matched_by,
-        "neighbors": comparison.neighbors,
-        "overlap": comparison.overlap,
-        "most_changed": comparison.most_changed(20),
-    }
-
-
-def comparison_text(summary: dict[str, Any]) -> str:
-    return (
-        f"Over {summary['items']:,} items, matched by {_cell(summary['matched_by'])}, "
-        f"the runs share {summary['overlap']:.1%} of each item's "
-        f"{summary['neighbors']} nearest neighbours.\n\nChanged most:\n{as_table(summary['most_changed'])}"
-    )
 
 
 def picture_name(run: Run, picture: str) -> str:

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from ..core.dataset import Dataset, Unembedded
 from ..core.errors import InputError
-from ..core.recipe import PIXELS, Recipe
+from ..core.recipe import PIXELS
 from ..core.vectors import ArrayVectors
 from ..sources.request import Request
-from .embedded import Embedded
 
 
 def embed_dataset(dataset: Dataset, request: Request) -> Dataset:
@@ -23,30 +22,15 @@ def embed_dataset(dataset: Dataset, request: Request) -> Dataset:
     if contents.texts is not None:
         from .texts import embed_texts
 
-        embedded = embed_texts(contents.texts, model)
+        embedded = embed_texts(contents.texts, model, earlier=earlier)
     else:
         from .pictures import embed_pictures
 
-        embedded = embed_pictures(contents.pictures or [], model, drop_bad=request.drop_bad_rows)
-    if earlier:
-        require_same_model(embedded, earlier)
+        embedded = embed_pictures(contents.pictures or [], model, drop_bad=request.drop_bad_rows, earlier=earlier)
     return replace(
         dataset,
         vectors=ArrayVectors(embedded.vectors),
         metric=embedded.metric,
         recipe=replace(dataset.recipe, embedded=kind, model=embedded.model, model_fingerprint=embedded.fingerprint),
         unusable=dataset.unusable | {f"whose {kind} are {cause}": rows for cause, rows in embedded.skipped.items()},
-    )
-
-
-def require_same_model(embedded: Embedded, earlier: Recipe) -> None:
-    if embedded.fingerprint == earlier.model_fingerprint:
-        return
-    if embedded.model == earlier.model:
-        raise InputError(
-            f"The model {earlier.model} has changed since the run was made with it. Export that run again."
-        )
-    raise InputError(
-        f"The earlier run was embedded by {earlier.model}, so {embedded.model}'s vectors cannot be compared with its "
-        "own. Leave --model out."
     )

@@ -1,9 +1,9 @@
 """From a dataset to a run in memory."""
 
 from concurrent.futures import Future
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ..analysis.result import Analysis
 from ..core.classes import Classes, choose_class_column, fair_sample
 from ..core.dataset import Dataset
 from ..core.items import Items
+from ..core.join import Side
 from ..core.progress import log
 from ..core.settings import Settings
 from ..core.vectors import ArrayVectors, Vectors
@@ -23,6 +24,9 @@ from ..run.run import Run
 from ..run.sprite import build_sprite
 from ..sources.coordinates import shown_coordinates
 
+if TYPE_CHECKING:
+    from ..run.continuation import Continuation
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -32,6 +36,7 @@ class Draft:
     # File name to content.
     sheets: dict[str, bytes]
     vectors: Vectors
+    continuation: "Continuation | None"
 
 
 def compute(
@@ -42,6 +47,7 @@ def compute(
     *,
     basis: PCA | None,
     reference: Run | None,
+    is_step: bool,
 ) -> Draft:
     total_rows, features = dataset.vectors.shape
     log.info("Reading %s rows of %s features", f"{total_rows:,}", f"{features:,}")
@@ -66,6 +72,12 @@ def compute(
         placed_on(reference, points, labels.get(dataset.recipe.text_column or ""), settings.seed) if reference else None
     )
     given_layouts = placement.layouts if placement else given_layouts
+    continuation = None
+    if is_step:
+        from ..run.continuation import Continuation
+
+        all_rows = total_rows + len(dataset.dropped_rows)
+        continuation = Continuation.of(path, Side("new step", labels, len(rows), dataset.id_column, rows, all_rows))
     neighborhoods = None
     if settings.layout_names or given_layouts:
         from ..analysis.analyse import Neighborhoods
@@ -78,6 +90,8 @@ def compute(
     pca = basis or fit_dataset(dataset, centring, settings, at_least=NORMALISED_COLUMNS)
     kept = components_kept(pca, settings)
     reduced, errors = (values.astype(np.float32) for values in pca.project(points, kept))
+    if continuation and not basis:
+        pca, reduced = continuation.aligned(pca, reduced)
     analysis = neighborhoods.analyse(reduced, given_layouts) if neighborhoods else Analysis()
     del neighborhoods
 
@@ -107,4 +121,6 @@ def compute(
         measures=analysis.measures | ({"reference": known_map.description} if known_map else {}),
     )
     sheets = ({sprite.file: sprite_image} if sprite else {}) | (known_map.sheets if known_map else {})
-    return Draft(run, sheets, points)
+    if continuation:
+        run = replace(run, measures=run.measures | continuation.measures(run))
+    return Draft(run, sheets, points, continuation)

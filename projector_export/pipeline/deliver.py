@@ -46,6 +46,8 @@ def deliver(draft: Draft, origin: Origin, inputs: InputFiles, *, replaces_any: b
         if run.graph:
             originals.write(draft.vectors, run.pca.centring, run.graph, into)
         write_projector_files(replace(run, version=version), into)
+        if draft.continuation:
+            draft.continuation.share_files(into)
         inputs.require_unchanged()
         return version
 

@@ -16,6 +16,7 @@ from ..run.origin import Origin
 from ..run.publish import require_publishable, require_writable
 from ..run.reference import settings_against
 from ..run.run import Run
+from ..run.series import step_name
 from ..run.store import as_run
 from ..sources.coordinates import require_layout_names
 from ..sources.inputs import InputFiles
@@ -38,18 +39,22 @@ def export(
     coordinates: Mapping[str, Any] | None = None,
     basis: Run | PCA | str | os.PathLike[str] | None = None,
     against: Run | str | os.PathLike[str] | None = None,
+    step: int | None = None,
     **options: Any,
 ) -> Run:
     """Reduce `source`, and write the run LOGDIR/NAME for TensorBoard.
 
     `source`, `labels` and `images` are arrays, tables or paths. `coordinates` names layouts computed
     elsewhere, `basis` is an earlier run whose PCA to use, and `against` one on whose map to place the
-    items. Every other option of the `export` command is a keyword too, such as `max_points` or `seed`.
+    items. With `step` the run is NAME-step-003, one of a series.
+    Every other option of the `export` command is a keyword too, such as `max_points` or `seed`.
 
     Raises InputError, before anything is written, if the input is bad.
     """
     settings, read_options = _split(options | {"components": components, "metric": metric, "layouts": layouts})
     require_layout_names(list(coordinates or {}), settings.layout_names)
+    if step is not None:
+        name = step_name(name, step)
     path = run_folder(logdir, "embedding" if name is None else name)
     # Now, since reading may mean a long time of embedding.
     if name is None:
@@ -64,7 +69,8 @@ def export(
         basis = reference.pca
     if basis is not None and not isinstance(basis, PCA):
         basis = as_run(basis).pca
-    if settings.layout_names or coordinates or reference:
+    is_step = step is not None and not reference
+    if settings.layout_names or coordinates or reference or is_step:
         # Before TensorFlow's thread starts: two threads that load SciPy and its libraries can deadlock.
         import_module("..analysis.analyse", __package__)
     tensorflow = start_tensorflow()
@@ -84,7 +90,7 @@ def export(
         )
         path = run_folder(logdir, name or safe_name(dataset.name))
         require_publishable(path)
-        draft = compute(dataset, settings, path, tensorflow, basis=basis, reference=reference)
+        draft = compute(dataset, settings, path, tensorflow, basis=basis, reference=reference, is_step=is_step)
         origin = Origin.of(source, dataset.vectors, inputs, path.parent, is_placed=bool(reference))
         return deliver(draft, origin, inputs) if name else deliver_unnamed(draft, dataset.name, source, origin, inputs)
 

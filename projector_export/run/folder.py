@@ -19,6 +19,7 @@ CONFIG = "projector_config.pbtxt"
 VERSION_PATTERN = "data-[0-9a-f]{12}"
 MANIFEST = "manifest.json"
 ITEMS = "items.arrow"
+LABELS = "labels.arrow"
 VECTORS = "vectors.npy"
 REFERENCE = "reference.arrow"
 REFERENCE_PREFIX = "reference-"
@@ -35,6 +36,7 @@ TENSOR_TEXT = ("embedding.tsv", "companion.tsv")
 VERSION_FILES = (
     MANIFEST,
     ITEMS,
+    LABELS,
     VECTORS,
     ORIGIN,
     REFERENCE,

@@ -16,7 +16,7 @@ from ..core.items import Items
 from ..core.keys import Side
 from ..core.vectors import Array, Vectors
 from ..pca.model import PCA
-from . import corrections, originals, queries
+from . import corrections, display, originals, queries
 from .folder import FORMAT_VERSION, Sprite
 
 
@@ -47,6 +47,9 @@ class Run:
     def __repr__(self) -> str:
         points, components = self.embedding.shape
         return f"<Run {self.path}: {points:,} points, {components} components, {', '.join(self.projections)}>"
+
+    def _repr_html_(self) -> str:
+        return display.run_html(self)
 
     @property
     def name(self) -> str:

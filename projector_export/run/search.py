@@ -68,15 +68,13 @@ def _true_distances(run: "Run", target: Array) -> Array:
 
 
 def _query_vector(run: "Run", query: Any) -> Array:
-    from ..encode.dataset import require_same_model
-
     recipe = run.pca.recipe
     if recipe.embedded == "texts":
         from ..encode.texts import embed_texts
 
         if not isinstance(query, str) or len(query) > MAX_QUERY_CHARACTERS:
             raise InputError(f"{run.path} holds texts. Ask with a text of at most {MAX_QUERY_CHARACTERS:,} characters.")
-        embedded = embed_texts([query], recipe.model, query=True)
+        embedded = embed_texts([query], recipe.model, query=True, earlier=recipe)
     elif recipe.embedded or recipe.image_shape:
         picture = _picture(run, query)
         if recipe.image_shape:
@@ -85,13 +83,12 @@ def _query_vector(run: "Run", query: Any) -> Array:
             return as_pixels(picture, recipe.image_shape)
         from ..encode.pictures import embed_pictures
 
-        embedded = embed_pictures([picture], recipe.model, query=True)
+        embedded = embed_pictures([picture], recipe.model, query=True, earlier=recipe)
     else:
         raise InputError(
             f"{run.path} was made from vectors, so no model is known that could embed the query. Embed it yourself "
             "and call run.neighbors(vector=...), or export the texts or pictures with --model."
         )
-    require_same_model(embedded, recipe)
     return embedded.vectors[0]
 
 

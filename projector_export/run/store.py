@@ -29,7 +29,10 @@ def save(run: Run, sheets: dict[str, bytes], version: Path) -> str:
     """Fill the empty folder `version`, and return the name that its content gives it."""
     for name, content in sheets.items():
         (version / name).write_bytes(content)
-    _write_items(run.items, version / folder.ITEMS)
+    # The labels have a file of their own, which the steps of a series can share.
+    labels = [f"labels/{name}" for name in run.items.names("labels")]
+    _write_items(Items(run.items.table.drop_columns(labels)), version / folder.ITEMS)
+    _write_items(Items(run.items.table.select(labels)), version / folder.LABELS)
     if run.reference is not None:
         _write_items(run.reference, version / folder.REFERENCE)
     basis = {name: getattr(run.pca, name) for name in _PCA_ARRAYS}
@@ -88,7 +91,8 @@ def _read(path: Path, version: str) -> Run:
     if manifest["format_version"] == 1:
         manifest, items = migration.from_format_1(path / version, manifest, basis["mean"])
     else:
-        items = _read_items(path / version / folder.ITEMS)
+        ours, labels = (_read_items(path / version / file).table for file in (folder.ITEMS, folder.LABELS))
+        items = Items(pa.table(ours.columns + labels.columns, schema=pa.schema([*ours.schema, *labels.schema])))
     known_map = manifest["measures"].get("reference")
     sprite = manifest["sprite"] and folder.Sprite(**manifest["sprite"])
     for sheet in filter(None, [manifest["sprite"], known_map and known_map["sprite"]]):
