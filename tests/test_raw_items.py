@@ -35,7 +35,7 @@ def _table(folder, name="t.csv", **more):
 
 
 def _lines(folder):
-    (folder / "t.txt").write_text("\r\n\r\n".join(TEXTS), encoding="utf-16", newline="")
+    (folder / "t.txt").write_text("\r\n".join([*TEXTS, "", ""]), encoding="utf-16", newline="")
     return folder / "t.txt"
 
 
@@ -100,6 +100,16 @@ def test_empty_texts_leave_with_their_labels(tmp_path, caplog):
     reduced = run.pca.transform(["", TEXTS[2]])
     assert np.isnan(reduced[0]).all()
     np.testing.assert_allclose(reduced[1], run.embedding[2], atol=1e-4)
+
+
+def test_a_document_that_is_not_utf_8_stops_the_export_or_is_left_out(tmp_path):
+    (_documents(tmp_path) / "food" / "old.txt").write_bytes("Crème brûlée for two".encode("latin-1"))
+    with pytest.raises(InputError, match=r"old\.txt.*--drop-bad-rows"):
+        export(tmp_path / "docs", logdir=tmp_path)
+    assert (
+        list(export(tmp_path / "docs", drop_bad_rows=True, layouts="none", logdir=tmp_path / "logs").labels["text"])
+        == TEXTS
+    )
 
 
 def test_a_query_finds_texts_by_meaning(expected, tmp_path):

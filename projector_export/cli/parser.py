@@ -108,5 +108,6 @@ def _add_options(group: Any, options: Any) -> None:
                 type=field.metadata["parse"],
                 default=field.default,
                 metavar=field.metadata["metavar"],
-                help=summary + (f" (default: {field.default})" if field.default else ""),
+                help=summary
+                + (f" (default: {'yes' if field.default is True else field.default})" if field.default else ""),
             )

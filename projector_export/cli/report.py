@@ -30,6 +30,8 @@ def export_summary(run: Run) -> str:
             lines.append(f"PC{number} weighs " + ", ".join(f"{_cell(n)} {weight:+.2f}" for n, weight in features) + ".")
     if components < NORMALISED_COLUMNS:
         lines.append("For the viewer's own t-SNE and UMAP tabs, choose the tensor for_tsne_umap.")
+    if (found := run.measures.get("graph_recall") or 1) < 0.99:
+        lines.append(f"The neighbour search found {found:.1%} of the true neighbours, measured on a sample.")
     if run.reference is not None:
         copies, novel = (run.derived["duplicate_of"] >= 0).sum(), (run.derived["novelty"] >= 0.5).sum()
         lines.append(

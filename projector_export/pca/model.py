@@ -10,6 +10,7 @@ from ..core.errors import InputError
 from ..core.recipe import Recipe
 from ..core.vectors import Array, Vectors
 from .centring import Centring, require_float32_range
+from .sparse import Centred
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,7 +88,11 @@ class PCA:
                 centred -= scores[:, :kept] @ components[:kept]
                 return [(scores, np.sqrt(np.einsum("ij,ij->i", centred, centred)))]
 
-        scores, errors = map(np.concatenate, zip(*vectors.fold(project_block, list.__add__, "Projecting"), strict=True))
+        if vectors.sparse is None:
+            parts = vectors.fold(project_block, list.__add__, "Projecting")
+        else:
+            parts = [Centred.of(vectors.sparse, centring).project(self.components, kept)]
+        scores, errors = map(np.concatenate, zip(*parts, strict=True))
         if not np.isfinite(errors).all():
             vectors.require_finite()
             require_float32_range(np.inf)

@@ -83,7 +83,16 @@ def compute(
         from ..analysis.analyse import Neighborhoods
 
         shown_classes = None if classes is None else Classes.of(classes[shown])
-        neighborhoods = Neighborhoods(points, centring, shown_classes, settings, labels)
+        neighborhoods = Neighborhoods(
+            points,
+            centring,
+            shown_classes,
+            settings,
+            labels,
+            rows=rows,
+            text_column=dataset.recipe.text_column,
+            starts=continuation.starts if continuation else None,
+        )
 
     log.info("Projecting through the basis" if basis else "Computing the SVD")
     tensorflow.result()

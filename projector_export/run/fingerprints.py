@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..core.sparse import row_hashes
 from ..core.vectors import Array, Vectors
 
 
@@ -23,6 +24,10 @@ def of_vectors(vectors: Vectors) -> Array:
             rounded = block.astype(np.float32)
             return [hashed(rounded, factors[0]) + hashed((block - rounded).astype(np.float32), factors[1])]
 
+    if (matrix := vectors.sparse) is not None:
+        rounded = matrix.data.astype(np.float32)
+        words = (np.add(part, 0, dtype=np.float32).view(np.uint32) for part in (rounded, matrix.data - rounded))
+        return np.add(*(row_hashes(matrix, *pair) for pair in zip(words, factors, strict=True)))
     return np.concatenate(vectors.fold(of_block, list.__add__, "Fingerprints"))
 
 

@@ -21,6 +21,7 @@ MANIFEST = "manifest.json"
 ITEMS = "items.arrow"
 LABELS = "labels.arrow"
 VECTORS = "vectors.npy"
+SPARSE_VECTORS = "vectors.npz"
 REFERENCE = "reference.arrow"
 REFERENCE_PREFIX = "reference-"
 ORIGIN = "origin.npz"
@@ -38,6 +39,7 @@ VERSION_FILES = (
     ITEMS,
     LABELS,
     VECTORS,
+    SPARSE_VECTORS,
     ORIGIN,
     REFERENCE,
     FORMAT_1_ARRAYS,

@@ -78,6 +78,8 @@ def _looks_like_our_output(file: Path) -> bool:
 
 def _source_marks(source: Any, vectors: Vectors, logdir: Path) -> list[bytes]:
     if not isinstance(source, str | os.PathLike):
+        if not vectors.local:
+            return [source.name.encode()]  # Dask names an array after its content.
         first_rows = next(vectors.take(np.arange(min(vectors.shape[0], 100))).blocks())
         return [repr(vectors.shape).encode() + first_rows.tobytes()]
     if isinstance(source, str) and source in NAMES:

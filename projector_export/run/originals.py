@@ -10,6 +10,8 @@ from ..analysis.graph import Graph
 from ..core.errors import InputError
 from ..core.vectors import Array, StreamedVectors, Vectors, rows_per_block
 from ..pca.centring import Centring
+from ..sources.numpy_files import read_npz
+from ..sources.request import Request
 from . import folder
 
 # Rounding may move a point by this share of the distance to its last neighbour. The search is no finer.
@@ -19,6 +21,11 @@ _WHITE = np.float32(255)
 
 def write(vectors: Vectors, centring: Centring, graph: Graph, version: Path) -> None:
     """Unsigned bytes stand for 255ths, as pixels do. Every other type holds the values themselves."""
+    if vectors.sparse is not None:
+        from scipy.sparse import save_npz
+
+        save_npz(version / folder.SPARSE_VECTORS, vectors.sparse, compressed=False)
+        return
     kind = _exact_type(vectors) or (np.float32 if _rounding_is_negligible(vectors, centring, graph) else np.float64)
     header = {"descr": np.dtype(kind).str, "fortran_order": False, "shape": tuple(map(int, vectors.shape))}
     with (version / folder.VECTORS).open("wb") as file:
@@ -28,6 +35,15 @@ def write(vectors: Vectors, centring: Centring, graph: Graph, version: Path) -> 
 
 
 def read(run: Path, version: str, shape: tuple[int, int]) -> Vectors:
+    if (archive := run / version / folder.SPARSE_VECTORS).is_file():
+        try:
+            vectors = read_npz(archive, Request(labelled=False)).vectors
+        except InputError as error:
+            raise folder.damaged_error(run, error.__cause__ or error) from error
+        if vectors.shape != shape:
+            raise folder.damaged_error(run, "its vectors do not fit its items")
+        return vectors
+
     def pieces() -> Iterator[Array]:
         try:
             with (run / version / folder.VECTORS).open("rb") as file:

@@ -117,8 +117,9 @@ class Run:
 
     @cached_property
     def vectors(self) -> Array:
-        """The shown items in the original space, read from disk when first asked for."""
-        return np.concatenate(list(self.original_vectors().pieces()))
+        """The shown items in the original space, read from disk when first asked for. Wide sparse ones stay sparse."""
+        vectors = self.original_vectors()
+        return np.concatenate(list(vectors.pieces())) if vectors.sparse is None else vectors.sparse
 
     @cached_property
     def projections(self) -> Columns:

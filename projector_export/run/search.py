@@ -9,7 +9,10 @@ import numpy as np
 from ..core.dataset import Dataset
 from ..core.errors import InputError
 from ..core.messages import excerpt
+from ..core.sparse import row_squares
 from ..core.vectors import Array, ArrayVectors, unit_rows
+from ..pca.centring import Centring
+from ..pca.sparse import Centred
 
 if TYPE_CHECKING:
     from .run import Run
@@ -50,6 +53,10 @@ def nearest_to_vector(run: "Run", vector: Any, count: int) -> tuple[Array, Array
 
 def _true_distances(run: "Run", target: Array) -> Array:
     vectors, scale = run.original_vectors(), run.pca.scale
+    if vectors.sparse is not None:
+        cosine = run.pca.metric == "cosine"
+        squares = Centred.of(vectors.sparse, Centring(target, None if cosine else scale, cosine)).row_squares()
+        return np.where(row_squares(vectors.sparse) > 0, squares / 2, 2) if cosine else np.sqrt(squares)
     if np.prod(vectors.shape) <= _KEPT_VALUES:
         vectors = ArrayVectors(run.vectors)
 

@@ -32,7 +32,8 @@ def without_bad_rows(dataset: Dataset, *, search: bool) -> Dataset:
         raise InputError(f"No rows are left after dropping those {cause}. Check the source and its options.")
     for cause, rows in causes.items():
         if len(rows):
-            log.warning("Dropped the rows %s, counting from 0: %s.", cause, listed(rows.tolist(), 20))
+            count = f"{len(rows):,} of the {dataset.vectors.shape[0]:,}"
+            log.warning("Left out %s rows, those %s: row %s, counting from 0.", count, cause, listed(rows.tolist(), 20))
     return replace(
         dataset,
         vectors=dataset.vectors.take(kept),

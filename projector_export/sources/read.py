@@ -22,6 +22,7 @@ from .batches import is_list_of_matrices, unbatched
 from .columns import label_column
 from .contents import with_contents
 from .coordinates import joined_coordinates
+from .corrected import refreshed
 from .images.folder import ImageFolder
 from .images.given import read_images
 from .images.matching import join_to_files
@@ -189,6 +190,7 @@ def _combined(given: Columns, joined: Join, own: Columns) -> tuple[Columns, dict
             combined[name] = joined.take(column)
         elif joined.key.ours == name and name in own:
             combined[name] = own[name]  # Every item keeps its id, spelled as the source spells it.
+    combined = refreshed(combined, joined.lines >= 0, own)
     for name, column in own.items():
         new_name = name
         while new_name in combined and not (column is combined[new_name] or np.array_equal(column, combined[new_name])):

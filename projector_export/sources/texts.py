@@ -66,7 +66,11 @@ def holds_lines(path: Path, request: Request) -> bool:
 
 def read_lines(path: Path, request: Request) -> Dataset:
     request.inputs.add([path])
-    return _text_dataset({_TEXT: objects([line for line in text_lines(path) if line.strip()])})
+    lines = text_lines(path)
+    # An empty line keeps its row, so that labels and line numbers still fit.
+    while lines and not lines[-1].strip():
+        lines.pop()
+    return _text_dataset({_TEXT: objects(lines)})
 
 
 def documents_among(files: list[Path], others: int) -> list[Path]:
@@ -81,8 +85,16 @@ def documents_among(files: list[Path], others: int) -> list[Path]:
 def read_documents(files: list[Path], origin: Path, request: Request) -> Dataset:
     request.inputs.add(files)
     require_loadable(origin, sum(file.stat().st_size for file in files))
-    texts = objects(["\n".join(text_lines(file)) for file in files])
-    return _text_dataset(file_labels(files) | {_TEXT: texts}, id_column="file")
+    texts: list[str | None] = []
+    for file in files:
+        try:
+            texts.append("\n".join(text_lines(file)))
+        except InputError as error:
+            if not request.drop_bad_rows:
+                raise InputError(f"{error} To leave such files out, pass --drop-bad-rows.") from error
+            request.report(str(error))
+            texts.append(None)
+    return _text_dataset(file_labels(files) | {_TEXT: objects(texts)}, id_column="file")
 
 
 def _text_dataset(labels: Columns, id_column: str | None = None) -> Dataset:

@@ -5,7 +5,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-SECTIONS = ("exports", "svd", "layouts", "review", "training", "queries", "growth", "readers", "dashboard", "review")
+SECTIONS = (
+    *("exports", "svd", "sparse", "layouts", "embedding", "photographs", "novelty", "review", "training"),
+    *("queries", "growth", "readers", "dashboard"),
+)
 
 sys.path.append(str(Path(__file__).parents[1]))
 if not set(sys.argv[1:]) <= set(SECTIONS):
