@@ -21,6 +21,7 @@ from .nearest import Nearest
 from .probes import Probes
 from .sketch import sketch_of
 from .space import SMALL, Space
+from .sparse_space import SparseSpace
 
 EXACT_POINTS = 10_000
 # The share of the true neighbours that the search may miss rises with the points, between these.
@@ -50,9 +51,10 @@ def neighbor_graph(vectors: Vectors, centring: Centring, count: int, seed: int =
 
 
 def find_neighbors(vectors: Vectors, centring: Centring, count: int, seed: int) -> Found:
+    kind = Space if vectors.sparse is None else SparseSpace
     with one_blas_thread():
-        found = _find_in(Space(vectors, centring, np.float32), count, seed) if vectors.shape[0] > SMALL else None
-        found = found or _find_in(Space(vectors, centring, np.float64), count, seed)
+        found = _find_in(kind(vectors, centring, np.float32), count, seed) if vectors.shape[0] > SMALL else None
+        found = found or _find_in(kind(vectors, centring, np.float64), count, seed)
     assert found
     return found
 
@@ -73,7 +75,7 @@ def _find_in(space: Space, count: int, seed: int) -> Found | None:
 def _search(space: Space, probes: Probes, count: int, seed: int) -> tuple[Graph, bool]:
     size, sketch, cells = len(space), space, None
     wanted, missed = max(SCORED_NEIGHBORS, count // 2), np.interp(size, list(_MISSED), list(_MISSED.values()))
-    if size > EXACT_POINTS:
+    if size > EXACT_POINTS and not isinstance(space, SparseSpace):
         sketch = sketch_of(space, probes, wanted, count * 3 // 2, 1 - missed / 3)
     candidates = count if sketch is space else count * 3 // 2
     graph = Graph(np.empty((size, count), np.int32), np.empty((size, count), np.float32))
