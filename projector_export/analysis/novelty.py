@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..core.vectors import Array
+from .duplicates import copy_radius
 from .graph import Graph
 
 _NEAREST = 3
@@ -23,7 +24,7 @@ _USUAL = 0.95
 
 def novelty(known: Graph, reference: Graph, among_new: Graph | None) -> Array:
     """From 0 to 1. `known` leads from the new items to the reference's, and `among_new` to each other."""
-    gaps = _gaps(reference.distances)
+    gaps = _gaps_past_copies(reference.distances)
     if not gaps.any():
         return (known.distances[:, 0] > 0).astype(np.float32)
     typical = np.median(gaps[gaps > 0])
@@ -43,6 +44,13 @@ def novelty(known: Graph, reference: Graph, among_new: Graph | None) -> Array:
 
 def _gaps(distances: Array) -> Array:
     return distances[:, :_NEAREST].mean(axis=1, dtype=np.float64)
+
+
+def _gaps_past_copies(distances: Array) -> Array:
+    """Copies would make the reference seem so dense that all else is novel. Zero where an item lists only copies."""
+    first = np.count_nonzero(distances <= copy_radius(distances)[:, None], axis=1)
+    slots = np.minimum(first[:, None] + np.arange(_NEAREST), distances.shape[1] - 1)
+    return np.where(first < distances.shape[1], _gaps(np.take_along_axis(distances, slots, axis=1)), 0)
 
 
 def _apartness(known: Graph, among_new: Graph, reference_size: int, scores: Array) -> Array:

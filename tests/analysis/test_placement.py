@@ -135,3 +135,13 @@ def test_tiny_and_constant_sets_give_finite_results(known_count, new_count, iden
 def test_another_width_is_refused():
     with pytest.raises(InputError, match=r"5 features.*have 4"):
         place(ArrayVectors(np.ones((3, 5))), reference_of(np.eye(4)))
+
+
+@pytest.mark.parametrize(("copies", "noise"), [(2, 0), (5, 0), (3, 0.01)])
+def test_copies_in_the_reference_do_not_make_familiar_items_novel(copies, noise):
+    rng = np.random.default_rng(0)
+    known = np.repeat(blobs(rng, range(6), 60)[0], copies, axis=0)
+    reference = reference_of(known + noise * rng.normal(size=known.shape))
+    novelty = place(ArrayVectors(blobs(rng, [*range(6), 15], 20)[0]), reference).derived["novelty"]
+    assert np.mean(novelty[:120] > 0.5) < 0.15
+    assert np.median(novelty[120:]) > 0.9
