@@ -13,13 +13,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..core.classes import Classes
-from ..core.vectors import Array, Rows
+from ..core.threads import slices
+from ..core.vectors import Array
 from .graph import Graph
 
 _NEIGHBORS = 30
 _RIVALS = 3
-# Wider points are projected on this many principal axes, of a sample of this many.
-_WIDTH = 256
+# The covariance within the classes comes from this many items.
 _SAMPLE = 4096
 _BLOCK = 256
 # Added to a covariance's diagonal, as a share of its mean.
@@ -45,7 +45,7 @@ class _Ballot:
 
 
 def label_errors(points: Array, graph: Graph, classes: Classes) -> tuple[Array, Array]:
-    """The chance, and the suggestion. `points` are centred, in the space where `graph` was measured.
+    """The chance, and the suggestion. `points` are float32, on the main axes of the space that `graph` is from.
 
     An item without a label has no chance of a wrong one, but gets a suggestion too.
     """
@@ -53,7 +53,6 @@ def label_errors(points: Array, graph: Graph, classes: Classes) -> tuple[Array, 
     sizes = np.bincount(codes[codes >= 0], minlength=len(classes.values))
     if np.count_nonzero(sizes) < 2:
         return np.zeros(len(codes), np.float32), classes.values[classes.codes]
-    points = _narrowed(points)
     neighbors = graph.indices[:, : min(_NEIGHBORS, max(len(codes) // 2, 1))]
     ballot = _ballot(points, neighbors, codes)
     distances = _centre_distances(points, codes, sizes, ballot.classes)
@@ -73,32 +72,13 @@ def label_errors(points: Array, graph: Graph, classes: Classes) -> tuple[Array, 
     return chance, classes.values[np.where(is_outvoted, strongest, classes.codes)]
 
 
-def _in_blocks(function: Callable[[slice], Array], size: int, block: int = 16 * _BLOCK) -> Array:
-    return np.concatenate([function(slice(start, start + block)) for start in range(0, size, block)])
+def _in_blocks(function: Callable[[slice], Array], size: int, block: int) -> Array:
+    return np.concatenate(list(map(function, slices(size, block))))
 
 
-def _sample(size: int) -> Rows:
-    return np.sort(np.random.default_rng(0).permutation(size)[:_SAMPLE])
-
-
-def _narrowed(points: Array) -> Array:
-    if points.shape[1] <= _WIDTH:
-        return points.astype(np.float32, copy=False)
-    sample = points[_sample(len(points))].astype(np.float32)
-    # A random mixture of rows lies mostly along the principal axes. One power step brings it closer.
-    mixture = sample.T @ np.random.default_rng(0).standard_normal((len(sample), _WIDTH), np.float32)
-    axes = _orthonormal(sample.T @ (sample @ _orthonormal(mixture)))
-    return _in_blocks(lambda part: points[part].astype(np.float32, copy=False) @ axes, len(points))
-
-
-def _orthonormal(columns: Array) -> Array:
-    columns = columns.astype(np.float64)
-    return (columns @ _whitener(columns.T @ columns, 1e-10)).astype(np.float32)
-
-
-def _whitener(covariance: Array, ridge: float) -> Array:
+def _whitener(covariance: Array) -> Array:
     spread = np.trace(covariance) / len(covariance) or 1
-    return np.linalg.inv(np.linalg.cholesky(covariance + ridge * spread * np.eye(len(covariance)))).T
+    return np.linalg.inv(np.linalg.cholesky(covariance + _RIDGE * spread * np.eye(len(covariance)))).T
 
 
 def _ballot(points: Array, neighbors: Array, codes: Array) -> _Ballot:
@@ -152,10 +132,10 @@ def _centre_distances(points: Array, codes: Array, sizes: Array, candidates: Arr
     labelled = np.flatnonzero(codes >= 0)
     shares = (1 / sizes[codes[labelled]]).astype(np.float32)
     centres = csr_array((shares, (codes[labelled], labelled)), (len(sizes), len(codes))) @ points
-    sample = labelled[_sample(len(labelled))]
+    sample = np.random.default_rng(0).permutation(labelled)[:_SAMPLE]
     residuals = points[sample] - centres[codes[sample]]
     freedom = max((1 - 1 / sizes[codes[sample]]).sum(), 1)
-    whitener = _whitener((residuals.T @ residuals).astype(np.float64) / freedom, _RIDGE).astype(np.float32)
+    whitener = _whitener((residuals.T @ residuals).astype(np.float64) / freedom).astype(np.float32)
     centres = centres @ whitener
     is_sampled = np.bincount(sample, minlength=len(codes))
 

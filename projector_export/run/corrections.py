@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..core.classes import Classes
+from ..core.classes import CORRECTED, Classes
 from ..core.columns import Columns, objects
 from ..core.errors import InputError
 from ..core.vectors import Array, Rows
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 ACTIONS = ("accept", "relabel", "confirm", "drop", "clear")
 MAX_LABEL_LENGTH = 1000
-CORRECTED = "corrected_"
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,15 +10,19 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-from measure import REPEATS, fashion, ours, process, table, timed
+from measure import fashion, ours, process, table, timed
 from PIL import Image
 from sklearn.metrics import average_precision_score
 
 from projector_export import export, load
-from projector_export.analysis.graph import Graph
+from projector_export.analysis.blas import one_blas_thread
 from projector_export.analysis.label_errors import label_errors
+from projector_export.analysis.search import find_neighbors
+from projector_export.analysis.sketch import narrowed
 from projector_export.core.classes import Classes
+from projector_export.core.vectors import ArrayVectors
 from projector_export.encode.texts import embed_texts
+from projector_export.pca.centring import measure_centring
 
 CLEANLAB = """
 import sys, time, numpy as np
@@ -31,7 +35,9 @@ for labels in np.load(sys.argv[2]):
 np.savez(sys.argv[3], scores=scores, seconds=(time.perf_counter() - start) / len(scores))
 """
 # Not the seeds that the method's constants were fitted with.
-SEEDS = range(100, 103 + REPEATS)
+SEEDS = range(100, 110)
+# cleanlab is slow, and too far behind for more trials to matter.
+PEER_TRIALS = [0, 1, len(SEEDS), len(SEEDS) + 1]
 COPIES = 300
 
 
@@ -53,28 +59,39 @@ def spoiled(points, truth, to_nearest, seed):
 
 def precisions(trials, truth, scores):
     each = [average_precision_score(labels != truth, score) for labels, score in zip(trials, scores, strict=True)]
-    return "{:.2f} / {:.2f}".format(*np.reshape(each, (2, -1)).mean(axis=1))
+    return "{:.3f} / {:.3f}".format(*np.reshape(each, (2, -1)).mean(axis=1))
 
 
 def label_rows(row, name, points, truth, metric, scratch):
     trials = [spoiled(points, truth, to_nearest, seed) for to_nearest in (False, True) for seed in SEEDS]
     files = [scratch / file for file in ("points.npy", "trials.npy", "theirs.npz", "labels.npy")]
-    for file, array in (files[0], points), (files[1], trials), (files[3], trials[0]):
+    for file, array in (files[0], points), (files[1], np.array(trials)[PEER_TRIALS]), (files[3], trials[0]):
         np.save(file, array)
     whole = process(
         *ours("export", files[0], "--labels", files[3], "--metric", metric, "--logdir", scratch, "--name=run")
     )
-    stored, centred = load(scratch / "run").graph, points - points.mean(axis=0)
-    graph = Graph(stored.indices, np.sqrt(2 * stored.distances)) if metric == "cosine" else stored
-    seconds, scores = timed(lambda: [label_errors(centred, graph, Classes.of(labels))[0] for labels in trials], 1)
+    vectors = ArrayVectors(points)
+    found = find_neighbors(vectors, measure_centring(vectors, cosine=metric == "cosine", standardize=False), 30, 0)
+    graph = found.copies.graph_of_points(found.graph, 30)
+
+    @one_blas_thread()
+    def judged(labels):
+        return label_errors(found.copies.values_of_points(narrowed(found.space, 256)), graph, Classes.of(labels))[0]
+
+    seconds, scores = timed(lambda: list(map(judged, trials)), 1)
+    assert np.allclose(scores[0], load(scratch / "run").derived["label_disagreement"], atol=0.01)
     seconds /= len(trials)
-    row(
-        name, "ours", precisions(trials, truth, scores), f"{seconds:.2f} s, {seconds / whole.seconds:.0%} of the export"
-    )
+    cost = f"{seconds:.2f} s, {seconds / whole.seconds:.0%} of the export"
+    row(name, "ours", precisions(trials, truth, scores), cost)
     if python := os.environ.get("CLEANLAB_PYTHON"):
         subprocess.run([python, "-c", CLEANLAB, *files[:3]], check=True, capture_output=True)
         theirs = np.load(files[2])
-        row(name, "cleanlab's Datalab", precisions(trials, truth, theirs["scores"]), f"{theirs['seconds']:.2f} s")
+        row(
+            name,
+            "cleanlab's Datalab",
+            precisions(np.load(files[1]), truth, theirs["scores"]),
+            f"{theirs['seconds']:.2f} s",
+        )
 
 
 def recompressed(picture, kind):
