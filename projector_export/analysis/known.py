@@ -10,6 +10,7 @@ from ..core.vectors import Array, Vectors, even_blocks, rows_per_block
 from ..pca.centring import Centring
 from .blas import one_blas_thread
 from .graph import Graph
+from .sparse_space import nearest_known_sparse
 
 _TILE = 1024
 # A float32 product is off by less than this share of the two squared lengths.
@@ -19,6 +20,8 @@ _ROUNDING = np.float32(2e-5)
 @one_blas_thread()
 def nearest_known(new: Vectors, known: Vectors, centring: Centring, count: int) -> Graph:
     """Indices are points of `known`. Distances are Euclidean, between the centred rows."""
+    if new.sparse is not None or known.sparse is not None:
+        return nearest_known_sparse(new, known, centring, count)
     if centring.unit_rows:
         centring = Centring(centring.mean, unit_rows=True)  # Cosine ignores the features' scales.
     points = np.concatenate([centring(block, np.result_type(block, np.float32)) for block in new.blocks()])
