@@ -1,93 +1,120 @@
-"""A metadata column as a legend, as captions, and as something to search."""
+"""A column for the page: numbers that measure something, or values that name something. static/columns.js reads it."""
 
-import re
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ..core.classes import Classes, as_classes
-from ..core.text import MISSING, display_text
+from ..core.columns import objects
 from ..core.vectors import Array
-from ..run.run import Run
+from ..outputs.palette import LEGEND_CLASSES, RAMP, REST, class_legend, whole_if_integer
 from .scene import Scene
+from .wire import Answer
 
-_LEGEND_CLASSES = 100
-_LEGEND_RANGES = 10
-_CAPTION_CHARACTERS = 80
-
-
-def legend(scene: Scene, name: str) -> dict[str, Any]:
-    """The legend's entries and each point's entry. `rest` names a last one, for points that fit no other."""
-    column = scene.column(name)
-    classes = Classes.of(column) if column.dtype.kind not in "iuf" else _numbered_classes(scene.run, column)
-    return _class_legend(classes) if classes else _range_legend(column)
+_RANGES = 10
+# Labels with more distinct numbers than this measure something.
+_MOST_NUMBERED_CLASSES = 20
+_EXACT_BELOW = 2**53
+_SAMPLE = 100_000
 
 
-def captions(scene: Scene, name: str) -> dict[str, Any]:
-    classes = Classes.of(scene.column(name))
-    return {"texts": list(map(caption, classes.values)), "codes": classes.codes}
+def column(scene: Scene, name: str) -> Answer:
+    cells = joined(scene.pieces(name), scene.extent)
+    is_label = scene.roles[name] in ("label", "known")
+    classes = scene.run.label_names.get(scene.run.class_column or "")
+    if name == scene.derived_name("neighbors_label") and classes:
+        # A suggested class has the colour of the class.
+        return _values(name, cells, joined(scene.pieces(classes), scene.extent))
+    return described(name, cells, is_label, is_class=name in (classes, scene.derived_name("cluster")))
 
 
-def caption(value: object) -> str:
-    return display_text(value, _CAPTION_CHARACTERS)
+def described(name: str, cells: Array, is_label: bool = False, is_class: bool = False) -> Answer:
+    numbers = None if is_class else _as_numbers(cells)
+    if numbers is None or (is_label and _are_few_classes(numbers)):
+        return _values(name, cells, cells)
+    return _numbers(name, numbers) | {"given": is_label}
 
 
-def search(scene: Scene, text: str) -> dict[str, Any]:
-    """The points with a label that holds the text, shortest label first. Numbers must match in full."""
-    if row := re.fullmatch(r"row (\d{1,18})", text.strip()):
-        return {"points": np.flatnonzero(scene.run.rows == int(row[1]))}
-    wanted = text.casefold()
-    lengths = np.full(len(scene.run.rows), np.inf)
-    for labels, codes, numeric in _searchable(scene.run):
-        found = [len(label) if (wanted == label if numeric else wanted in label) else np.inf for label in labels]
-        lengths = np.minimum(lengths, np.array(found)[codes])
-    return {"points": np.argsort(lengths, kind="stable")[: np.isfinite(lengths).sum()]}
+def joined(pieces: list[Array], size: int) -> Array:
+    """The pieces end to end, then missing cells up to `size`."""
+    if lacking := size - sum(map(len, pieces)):
+        pieces = [
+            *pieces,
+            np.full(lacking, np.nan, pieces[0].dtype) if pieces[0].dtype.kind == "f" else objects([None] * lacking),
+        ]
+    if len({piece.dtype for piece in pieces}) > 1:
+        pieces = [piece.astype(object) for piece in pieces]
+    return np.concatenate(pieces) if len(pieces) > 1 else pieces[0]
 
 
-@lru_cache(1)
-def _searchable(run: Run) -> list[tuple[list[str], Array, bool]]:
-    return [
-        ([display_text(value).casefold() for value in classes.values], classes.codes, classes.values.dtype != object)
-        for classes in map(Classes.of, run.labels.values())
-    ]
+def text_of(value: Any) -> str | None:
+    if type(value) is str:
+        return value
+    return None if value is None or value != value else str(whole_if_integer(value))
 
 
-def _numbered_classes(run: Run, column: Array) -> Classes | None:
-    """The classes of a column of numbers, unless the numbers measure something."""
-    known = [run.labels.get(run.class_column or ""), *map(run.derived.get, ("cluster", "neighbors_label"))]
-    if any(column is other for other in known):
-        return Classes.of(column)
-    classes = as_classes(column)
-    return classes if classes and len(classes.values) <= 2 * _LEGEND_RANGES else None
+def _as_numbers(cells: Array) -> Array | None:
+    """With NaN for a blank. None unless each is a number that the page can hold exactly."""
+    if cells.dtype == object:
+        if not all(type(cell) in (int, float) or cell is None or cell == "" for cell in cells):
+            return None
+        if any(type(cell) is int and abs(cell) >= _EXACT_BELOW for cell in cells) or not any(cells):
+            return None
+        return np.where(cells == "", np.array(None), cells).astype(np.float64)
+    if cells.dtype.kind in "iu" and max(int(cells.max()), -int(cells.min())) < _EXACT_BELOW:
+        return cells
+    return cells if cells.dtype.kind == "f" else None
 
 
-def _class_legend(classes: Classes) -> dict[str, Any]:
-    """The commonest classes, in their own order, so that a class keeps its colour from run to run."""
-    named = classes.values[:_LEGEND_CLASSES]
-    order = np.argsort(named.astype(str) if named.dtype == object else named, kind="stable")
-    others = len(classes.values) - len(named)
-    entry_of_class = np.pad(np.argsort(order), (0, others), constant_values=len(named))
-    rest = f"{others:,} others" if others else None
-    return {"entries": list(map(caption, named[order])), "codes": entry_of_class[classes.codes], "rest": rest}
+def _are_few_classes(numbers: Array) -> bool:
+    if len(np.unique(numbers[:1000])) > _MOST_NUMBERED_CLASSES:
+        return False
+    classes = as_classes(numbers)
+    return classes is not None and len(classes.values) <= _MOST_NUMBERED_CLASSES
 
 
-def _range_legend(column: Array) -> dict[str, Any]:
-    """Ranges with equally many distinct values, so that neither outliers nor ties use up the colours."""
-    known = column == column
-    values, ranks = np.unique(column[known], return_inverse=True)
-    ranges = np.array_split(values, min(_LEGEND_RANGES, len(values))) if len(values) else []
-    codes = np.full(len(column), len(ranges))
-    codes[known] = np.repeat(np.arange(len(ranges)), [len(part) for part in ranges])[ranks]
-    entries = _range_names([(part[0], part[-1]) for part in ranges])
-    return {"entries": entries, "codes": codes, "rest": None if known.all() else MISSING, "ordered": True}
+def _numbers(name: str, numbers: Array) -> Answer:
+    """Each colour covers equally many distinct values, so that neither outliers nor ties use the colours up."""
+    finite = numbers[np.isfinite(numbers)]
+    finite = finite if len(finite) else np.zeros(1)
+    distinct = np.unique(finite[:: -(-len(finite) // _SAMPLE)])
+    ranges = np.array_split(distinct, min(_RANGES, len(distinct)))
+    stops = np.array(list(map(_channels, RAMP)))
+    places = np.linspace(0, len(RAMP) - 1, len(ranges))
+    ramp = np.column_stack([np.interp(places, np.arange(len(RAMP)), channel) for channel in stops.T])
+    return {
+        "name": name,
+        "numbers": numbers,
+        "least": float(finite.min()),
+        "most": float(finite.max()),
+        "whole": bool(np.array_equal(distinct, distinct.round())),
+        "edges": [float(part[0]) for part in ranges[1:]],
+        "colors": [*ramp.round().astype(int).tolist(), _channels(REST)],
+    }
 
 
-def _range_names(ranges: list[tuple[Any, Any]]) -> list[str]:
-    """With as few digits as tell the ranges apart."""
-    digits = next((d for d in range(3, 17) if len({f"{low:.{d}g}" for low, _ in ranges}) == len(ranges)), 17)
+def _values(name: str, cells: Array, colored_like: Array) -> Answer:
+    """The values that the legend names come first, in its order."""
+    classes = Classes.of(cells)
+    model = classes if colored_like is cells else Classes.of(colored_like)
+    # Only the commonest can have a colour, and a million texts would take the legend seconds.
+    is_cut = len(model.values) > 2 * LEGEND_CLASSES
+    legend = class_legend(colored_like[model.codes < 2 * LEGEND_CLASSES])
+    places = {text: place for place, text in enumerate(map(text_of, legend.values.tolist()))}
+    colors = [*(legend.colors[place] for place in places.values()), REST]
+    places = {text: place for place, text in enumerate(places)}
+    codes = np.array([places.setdefault(text_of(value), len(places)) for value in classes.values.tolist()])
+    others = len(places) - len(colors) + 1
+    kinds = set(map(type, classes.values.tolist())) - {type(None)}
+    return {
+        "name": name,
+        "values": list(places),
+        "codes": codes[classes.codes],
+        "numeric": bool(kinds) and kinds <= {int, float},
+        "colors": list(map(_channels, colors)),
+        "rest": others and (f"{others:,} others" if is_cut else legend.rest or "others"),
+    }
 
-    def number(value: Any) -> str:
-        return f"{int(value):,}" if value.is_integer() and abs(value) < 1e19 else f"{value:.{digits}g}"
 
-    return [number(low) if low == high else f"{number(low)} to {number(high)}" for low, high in ranges]
+def _channels(color: str) -> list[int]:
+    return list(bytes.fromhex(color[1:]))

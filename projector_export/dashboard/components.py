@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
+from ..core.text import display_text
 from ..run.run import Run
-from .columns import caption
 from .scene import Scene
 
 _IMAGE_SIDE = 128
 
 
 def describe_components(scene: Scene) -> dict[str, Any]:
-    run, count = scene.run, len(scene.component_columns)
+    run, count = scene.run, len(scene.groups["component"])
     components: list[dict[str, Any]]
     if run.pca.recipe.image_shape:
         components = [{"image": _image_address(run, number)} for number in range(count)]
     else:
         prefix = "" if run.pca.recipe.feature_names else "feature "
         components = [
-            {"features": [[prefix + caption(name), weight] for name, weight in features]}
+            {"features": [[prefix + display_text(name, 80), weight] for name, weight in features]}
             for features in run.pca.first(count).top_features()
         ]
     return {"shares": run.pca.explained_variance_ratio, "components": components}

@@ -1,73 +1,125 @@
-"""All that the page needs for its first picture."""
+"""All that the page needs for its first picture, and the names of what else it can ask for."""
 
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 
 from ..analysis.graph import scored_count
 from ..analysis.layouts import leading_columns, title, turned_to
-from ..core.classes import as_classes
+from ..core.ids import distinctness, is_id_name, is_text
+from ..core.prose import choose_text_column
+from ..core.text import FORMULA_START
 from ..core.vectors import Array
+from ..outputs.wording import projection_title, worded_scores
+from ..run.corrections import corrected_name
 from ..run.run import Run
-from .scene import Scene, Side
+from .neighbors import block_size
+from .scene import Scene, Side, spread
+from .sheets import sprites
+from .wire import Answer
+
+_SAMPLE = 200
 
 
-def overview(scene: Scene) -> dict[str, Any]:
+def overview(scene: Scene) -> Answer:
     run, pair = scene.run, scene.comparison
     return {
-        "rows": run.rows,
+        "versions": "+".join(side.run.version for side in scene.sides),
+        "ownSize": len(run.rows),
+        "size": scene.size,
+        "extent": scene.extent,
         "totalRows": run.total_rows,
         "features": len(run.pca.mean),
         "metric": run.pca.metric,
         "neighbors": scored_count(len(run.rows)),
-        "sides": [{"hasGraph": bool(s.run.graph), "labelAgreement": s.run.true_label_agreement} for s in scene.sides],
+        "block": block_size(scene),
+        "sides": [{"hasGraph": bool(side.run.graph)} for side in scene.sides],
         "projections": [_projection(scene, name) for name in scene.projections],
-        "columns": [*run.metadata, *scene.comparison_columns],
-        "componentColumns": list(scene.component_columns),
-        "labelColumns": [[shown, given] for given, shown in run.label_names.items()],
-        "colorColumn": run.color_column,
-        "captionColumn": _caption_column(run),
-        "sprite": run.sprite and asdict(run.sprite),
-        "lists": [[key, ranking.title] for key, ranking in scene.rankings.items()],
-        "pair": pair and {"items": len(pair.item_overlap), "overlap": pair.overlap, "neighbors": pair.neighbors},
+        "columns": list(scene.roles.items()),
+        "idColumns": list(run.labels),
+        "special": _special_columns(scene),
+        "sprites": sprites(scene),
+        "lists": [{"key": key, "title": r.title, "meaning": r.meaning} for key, r in scene.rankings.items()],
+        "searchesByMeaning": run.pca.recipe.embedded == "texts" and not scene.in_advance,
+        "formulaStart": FORMULA_START,
+        "reference": scene.reference and {"name": run.measures["reference"]["name"], "size": len(scene.reference)},
+        "pair": pair
+        and {
+            "items": len(pair.item_overlap),
+            "overlap": pair.overlap,
+            "neighbors": pair.neighbors,
+            "matchedBy": pair.matched_by,
+        },
     }
 
 
-def _projection(scene: Scene, name: str) -> dict[str, Any]:
-    first = _normalised(scene.run.projections[name])
+def _projection(scene: Scene, name: str) -> Answer:
+    own = scene.run.projections[name]
+    if known := scene.reference:
+        field = f"layouts/{name}"
+        behind = leading_columns(known["reduced"], own.shape[1]) if name == "pca" else field in known and known[field]
+        own = own if behind is False else np.concatenate([own, behind])
+    first = np.full((own.shape[1], scene.extent), np.nan, np.float32).T
+    first[: len(own)] = normalised(own)
     pictures = [first, *(_aligned(side, name, first) for side in scene.sides[1:])]
     views = [
-        {"axes": list(picture.T), "scores": side.run.scores.get(name, {})}
+        {
+            "title": projection_title(side.run, name),
+            "axes": list(picture.T.astype(np.float32, copy=False)),
+            "scores": list(map(asdict, worded_scores(side.run, name))),
+        }
         for side, picture in zip(scene.sides, pictures, strict=True)
     ]
     return {"name": name, "title": title(name), "views": views}
 
 
-def _normalised(coordinates: Array) -> Array:
+def normalised(coordinates: Array) -> Array:
     """Centred, with the longest axis from -1 to 1. The page's 32-bit numbers then suit any units."""
-    coordinates = coordinates.astype(np.float64)
-    low, high = coordinates.min(axis=0), coordinates.max(axis=0)
-    return (coordinates - (low + high) / 2) / ((high - low).max() / 2 or 1)
+    axes = np.array(coordinates.T, np.float64, order="C")
+    low, high = axes.min(axis=1, keepdims=True), axes.max(axis=1, keepdims=True)
+    return ((axes - (low + high) / 2) / ((high - low).max() / 2 or 1)).T
 
 
 def _aligned(side: Side, name: str, target: Array) -> Array:
-    """The side's picture, turned, mirrored, moved and scaled to lie over `target`. NaN where it lacks the item."""
-    shared = side.own_point >= 0
-    source = _normalised(side.run.projections[name])[side.own_point[shared]]
+    """The side's picture, turned, mirrored, moved and scaled so that the shared items lie over `target`."""
+    source = spread(normalised(side.run.projections[name]), side.page_point, side.size, np.nan)
+    shared = ~np.isnan(source[:, 0] + target[:, 0])
     # A flat picture stays in its plane even beside a solid one, or it might be seen edge on.
-    goal = leading_columns(target[shared], source.shape[1])
-    centre = goal.mean(axis=0)
-    turned = turned_to(source, goal)
+    goal = leading_columns(target[shared].astype(np.float64), source.shape[1])
+    source -= source[shared].mean(axis=0)
+    turn = np.linalg.lstsq(source[shared], turned_to(source[shared], goal))[0]
     # Equal spread, since the least-squares scale shrinks a picture the more it differs.
-    scale = np.linalg.norm(goal - centre) / (np.linalg.norm(turned) or 1) or 1
-    aligned = np.full((len(target), source.shape[1]), np.nan)
-    aligned[shared] = scale * turned + centre
-    return aligned
+    scale = np.linalg.norm(goal - goal.mean(axis=0)) / (np.linalg.norm(source[shared]) or 1) or 1
+    return scale * source @ turn + goal.mean(axis=0)
 
 
-def _caption_column(run: Run) -> str:
-    """Text that tells items apart, such as words. Failing that, or under pictures, their class."""
-    texts = (name for name, column in run.labels.items() if column.dtype == object and not as_classes(column))
-    choices = [*([] if run.sprite else texts), run.class_column, *run.labels]
-    return next((run.label_names[name] for name in choices if name is not None), "row")
+def _special_columns(scene: Scene) -> Answer:
+    run = scene.run
+    words = _telling_column(run)
+    label, item_id = (run.label_names.get(name or "") for name in (run.class_column, run.id_column))
+    captions = [label, words] if run.sprite else [words, label]
+    return {
+        "label": label,
+        "id": item_id or "row",
+        "key": item_id or words,
+        "caption": next(filter(None, [*captions, *run.label_names.values()]), "row"),
+        "color": run.color_column or next(iter(scene.groups["component"])),
+        "suggestion": scene.derived_name("neighbors_label"),
+        "group": scene.derived_name("duplicate_group"),
+        "topics": list(filter(None, map(scene.derived_name, ("topic", "subtopic")))),
+        "corrected": corrected_name(run),
+    }
+
+
+def _telling_column(run: Run) -> str | None:
+    """The run's text. Failing that, of the texts that tell items apart, the one with most words. An id says least."""
+    if text := run.pca.recipe.text_column or choose_text_column(run.labels):
+        return run.label_names.get(text)
+
+    def worth(name: str) -> tuple[bool, int]:
+        sample = run.labels[name][:: -(-len(run.rows) // _SAMPLE)]
+        return not is_id_name(name), sum(len(str(text)[:1000].split()) for text in sample)
+
+    texts = [name for name, column in run.labels.items() if is_text(column) and distinctness(column) > 0.5]
+    best = max(texts, key=worth, default=None)
+    return None if best is None or (is_id_name(best) and run.class_column) else run.label_names[best]

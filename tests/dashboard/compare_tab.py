@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 from harness import wait_for
@@ -13,20 +14,23 @@ from playwright.sync_api import expect
 
 TAB = "projector_compare"
 FRAME = f"iframe[src*={TAB}]"
+ROW_OF = "({ point }) => document.querySelector('compare-view').scene.loaded.get('row').numbers[point]"
 NEXT_FRAME = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 expect.set_options(timeout=30_000)
 
 
 class Tab:
-    def __init__(self, page, tensorboard_frame=None):
+    def __init__(self, page, tensorboard_frame=None, own_frame=None):
         self.page = page
-        self.frame = (tensorboard_frame or page).wait_for_selector(FRAME).content_frame()
+        self.frame = own_frame or (tensorboard_frame or page).wait_for_selector(FRAME).content_frame()
         self.views = self.frame.locator("compare-view:visible")
 
     def open(self, run, **state):
         """Load the tab afresh. TensorBoard's own page stays, since it takes seconds."""
-        address = f"#{TAB}" + "".join(f"&compare.{key}={value}" for key, value in {"run": run, **state}.items())
+        address = f"#{TAB}" + "".join(
+            f"&compare.{key}={quote(str(value))}" for key, value in {"run": run, **state}.items()
+        )
         self.frame.goto("about:blank")
         self.page.evaluate("address => history.replaceState(history.state, '', address)", address)
         self.page.mouse.move(0, 0)
@@ -36,7 +40,12 @@ class Tab:
     def ready(self):
         expect(self.frame.locator("main")).to_have_attribute("aria-busy", "false")
         expect(self.frame.locator("figure:not([hidden]) [aria-busy=true]")).to_have_count(0)
+        self.frame.evaluate("() => document.querySelector('compare-view')?.store.settled()")
         return self
+
+    def state(self, expression):
+        """Evaluate JavaScript over the `scene` and the store's `values`, once they have settled."""
+        return self.ready().views.first.evaluate(f"({{ scene, store: {{ values }} }}) => {expression}")
 
     def control(self, label):
         return self.frame.get_by_label(label, exact=True)
@@ -55,29 +64,52 @@ class Tab:
         return self.frame.get_by_role("group", name=group, exact=True).locator("button")
 
     def rows(self, group, marked=""):
-        """The rows of the points in a group of tiles or lines."""
-        return self.items(group).evaluate_all(
-            "(items, marked) => items.filter(item => item.matches('*' + marked)).map(item => +item.value)", marked
+        """The rows of the points in a section of the inspector, which is opened if need be."""
+        title, _, run = group.partition(" of ")
+        section = self.frame.locator(
+            f"details:has(summary b:text-is('{title}'))" + f":has(.run:text-is('{run}'))" * bool(run)
         )
+        if section.get_attribute("open") is None:
+            section.locator("summary").click()
+        return self.items(group).evaluate_all(f"items => items.filter(item => item.matches('*{marked}')).map({ROW_OF})")
+
+    @property
+    def lines(self):
+        return self.frame.get_by_role("grid").locator(".item")
+
+    def cells(self, line):
+        names = self.frame.get_by_role("columnheader").all_text_contents()
+        return dict(zip(names, line.get_by_role("gridcell").all_text_contents(), strict=True))
+
+    def listed(self):
+        """The rows of the whole table. Those of its lines that exist are checked to be a stretch of them."""
+        rows = self.state(f"Array.from(values.listed, point => ({ROW_OF})({{ point }}))")
+        made = self.lines.evaluate_all(f"lines => lines.map({ROW_OF})")
+        assert bool(made) == bool(rows)
+        assert not made or made == rows[rows.index(made[0]) :][: len(made)]
+        return rows
 
     def inspected(self, row):
-        """The inspector's metadata, once it shows this row."""
+        """The inspector's columns, once it shows this row."""
         facts = self.frame.locator(".inspector dl")
         expect(facts.locator("dt:text-is('row') + dd")).to_have_text(str(row))
         return dict(zip(*(facts.locator(tag).all_text_contents() for tag in ("dt", "dd")), strict=True))
 
-    def legend(self):
+    def legend(self, name="Legend"):
         """Each entry's count and colour, by its name."""
-        entries = self.items("Legend").evaluate_all(
-            "entries => entries.map(({ children: [swatch, name, count] }) =>"
-            " [name.textContent, count.textContent, swatch.style.color])"
+        entries = (
+            self.ready()
+            .items(name)
+            .evaluate_all(
+                "entries => entries.map(({ children: [swatch, name, count] }) =>"
+                " [name.textContent, count.textContent, swatch.style.color])"
+            )
         )
         return {name: (int(count), np.array(re.findall(r"\d+", color), int)) for name, count, color in entries}
 
-    def download(self):
-        self.frame.get_by_role("tab", name="Selection").click()
+    def download(self, button="Download CSV"):
         with self.page.expect_download() as download:
-            self.button("Download CSV").click()
+            self.button(button).click()
         with Path(download.value.path()).open(encoding="utf-8", newline="") as file:
             return list(csv.DictReader(file))
 
@@ -89,7 +121,7 @@ class View:
 
     def pixels(self):
         """Where each point is, in CSS pixels from the view's corner."""
-        every = "view => Array.from(view.scene.rows, (_, point) => view.pixelOf(point))"
+        every = "view => Array.from({ length: view.scene.extent }, (_, point) => view.pixelOf(point))"
         return np.array(self.element.evaluate(every), float)
 
     def picture(self):

@@ -1,6 +1,7 @@
 """One logdir of small runs, one TensorBoard and one page serve nearly all the tab's tests."""
 
 import shutil
+from pathlib import Path
 
 import harness
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from samples import blobs
 
 from dashboard.compare_tab import TAB, Tab
-from dashboard.planted import HOSTILE, MISLABELLED, MOVED, OUTLIER, WORDS
+from dashboard.planted import HOSTILE, MISLABELLED, MOVED, NOTES, OUTLIER, WORDS, YEARS
 from projector_export import export, load
 
 
@@ -25,6 +26,7 @@ def logdir(tmp_path_factory, digit_images):
     vectors[OUTLIER] += 4 * random.normal(size=vectors.shape[1])
     names = np.array(["north", "east", "south", "west"])
     labels = {"word": np.array(WORDS), "group": names[(groups + np.isin(np.arange(len(WORDS)), MISLABELLED)) % 4]}
+    labels |= {"split": np.where(np.arange(len(WORDS)) % 5, "train", "test"), "year": YEARS, "note": NOTES}
     # On a grid, every point can be seen and clicked.
     grid = np.column_stack(np.divmod(np.argsort(np.argsort(groups, kind="stable")), 15)).astype(float)
     export(vectors, labels=labels, coordinates={"grid": grid}, components=5, logdir=logdir, name="words")
@@ -33,7 +35,7 @@ def logdir(tmp_path_factory, digit_images):
     vectors[MOVED] = vectors[np.add(MOVED, 1)] + 0.1
     order = random.permutation(len(WORDS))
     turned = 7 * grid @ [[0.6, 0.8], [0.8, -0.6]] + 100
-    labels = {name: column[order] for name, column in labels.items()}
+    labels = {name: labels[name][order] for name in ("word", "group")}
     export(-vectors[order], labels=labels, coordinates={"grid": turned[order]}, logdir=logdir, name="words-later")
 
     export(vectors, layouts="none", logdir=logdir, name="bare")
@@ -41,6 +43,7 @@ def logdir(tmp_path_factory, digit_images):
     labels = {"<b>text</b>": HOSTILE}
     export(vectors[: len(HOSTILE)], labels=labels, coordinates=solid, layouts="none", logdir=logdir, name="hostile")
 
+    shutil.copytree(Path(__file__).parents[1] / "fixtures" / "format-1", logdir / "format-1")
     shutil.copytree(logdir / "bare", logdir / "damaged")
     (points,) = (logdir / "damaged").glob("data-*/items.arrow")
     points.write_bytes(points.read_bytes()[:500])
@@ -57,6 +60,13 @@ def pictures(logdir):
     return load(logdir / "pictures")
 
 
+@pytest.fixture
+def spare_run(logdir):
+    """A place for a run that a test changes."""
+    yield logdir / "spare"
+    shutil.rmtree(logdir / "spare", ignore_errors=True)
+
+
 @pytest.fixture(scope="package")
 def server(logdir):
     """Under a prefix, so that every test also shows that the tab's addresses are relative."""
@@ -69,6 +79,7 @@ def shared_page(browser, server):
     size = {"width": 1440, "height": 900}
     with browser.new_context(viewport=size, permissions=["clipboard-read", "clipboard-write"]) as context:
         page = context.new_page()
+        page.on("dialog", lambda leaving: leaving.accept())
         page.goto(f"{server.url}#{TAB}")
         yield page
 

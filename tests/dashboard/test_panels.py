@@ -1,33 +1,12 @@
-"""Search, the ranked lists, the inspector and the components."""
+"""The inspector and the components."""
 
 import numpy as np
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
-from dashboard.compare_tab import canvas_picture, decoded_picture, eventually, likeness
-from dashboard.planted import FORMULAS, HOSTILE, MARKUP, MISLABELLED, OUTLIER
-
-
-def listed(tab, name):
-    tab.choose("List", name)
-    expect(tab.items("Results")).not_to_have_count(0)
-    return tab.rows("Results")
-
-
-def test_search_lists_selects_and_opens_matches(tab, words):
-    search = tab.open("words").control("Search")
-    search.press_sequentially("aSH1")
-    matching = [row for row, word in enumerate(words.labels["word"]) if word.startswith("Ash1")]
-    eventually(lambda: tab.rows("Results") == matching)
-    search.press("Enter")
-    assert tab.inspected(matching[0])["word"] == "Ash1"
-    assert [int(line["row"]) for line in tab.download()] == matching
-
-    search.fill("row 17")
-    eventually(lambda: tab.rows("Results") == [17])
-    search.fill("oak")
-    expect(tab.frame.locator(".meaning")).to_have_text("0 matches.")
+from dashboard.compare_tab import View, canvas_picture, decoded_picture, eventually, likeness
+from dashboard.planted import FORMULAS, HOSTILE, LONG_NOTE, MARKUP
+from projector_export import export
 
 
 def test_the_inspector_marks_false_neighbours(tab, pictures):
@@ -41,7 +20,7 @@ def test_the_inspector_marks_false_neighbours(tab, pictures):
         false = [neighbor for neighbor in drawn if neighbor not in true]
         assert tab.rows(title) == drawn
         assert tab.rows(title, ".false") == false != []
-        expect(tab.frame.locator(".heading", has_text=title)).to_contain_text(f"{len(false)} of 15 false")
+        expect(tab.frame.locator("summary", has_text=title)).to_contain_text(f"{len(false)} of 15 false")
 
     tab.items("True neighbours").nth(2).click()
     tab.inspected(true[2])
@@ -50,39 +29,52 @@ def test_the_inspector_marks_false_neighbours(tab, pictures):
 def test_the_inspector_shows_the_pictures_as_they_were_given(tab, pictures, digit_images):
     row = int(pictures.rows[301])
     tab.open("pictures", row=row)
-    portrait = canvas_picture(tab.frame.locator(".portrait canvas"))[..., 0]
-    assert likeness(portrait, Image.fromarray(digit_images[row]).resize(portrait.shape)) > 0.95
-
-    line = canvas_picture(tab.control("True neighbours").locator("canvas"))[..., 0]
-    boxes = tab.items("True neighbours").evaluate_all("tiles => tiles.map(t => [t.offsetLeft, t.offsetWidth])")
-    for (left, side), neighbor in zip(boxes, tab.rows("True neighbours"), strict=True):
-        assert (
-            likeness(line[:side, left : left + side], Image.fromarray(digit_images[neighbor]).resize((side, side)))
-            > 0.95
-        )
+    eventually(lambda: tab.state("!!values.lastSheet"))
+    portrait = tab.frame.locator(".portrait canvas")
+    assert portrait.bounding_box()["width"] > 100
+    canvases = [portrait, *tab.items("True neighbours").locator("canvas").all()]
+    for canvas, shown in zip(canvases, [row, *tab.rows("True neighbours")], strict=True):
+        assert likeness(canvas_picture(canvas)[..., 0], digit_images[shown]) > 0.99
 
 
-def test_the_list_of_likely_mislabelled_starts_with_the_planted_ones(tab, words):
-    rows = listed(tab.open("words"), "Likely mislabelled")
-    assert sorted(rows[:3]) == MISLABELLED
-    first = tab.items("Results").first
-    expect(first).to_contain_text(f"neighbours say {words.derived['neighbors_label'][rows[0]]}")
-    first.click()
-    tab.inspected(rows[0])
+def test_neighbours_are_whole_and_have_distances(tab, words):
+    row = words.neighbors(8)[0]["row"]
+    tab.open("words", row=row, caption="note").inspected(row)
+    neighbors = words.neighbors(row, k=15)
+    assert LONG_NOTE in tab.items("True neighbours").locator(".text").all_text_contents()
+    distances = tab.items("True neighbours").get_by_title("distance").all_text_contents()
+    np.testing.assert_allclose(np.array(distances, float), [neighbor["distance"] for neighbor in neighbors], rtol=0.006)
 
 
-@pytest.mark.parametrize("name", ["Outliers: far from others", "Outliers: missed by the PCA"])
-def test_the_lists_of_outliers_start_with_the_planted_one(tab, words, name):
-    rows = listed(tab.open("words"), name)
-    measure = words.derived["reconstruction_error"] if "PCA" in name else words.graph.distances[:, :15].mean(axis=1)
-    assert rows[0] == OUTLIER
-    assert rows == np.argsort(-measure)[:100].tolist()
+def test_back_returns_along_a_walk_from_the_page_and_from_the_browser(tab):
+    tab.open("words", row=5).inspected(5)
+    walk = [5]
+    for place in (3, 7):
+        walk.append(tab.rows("True neighbours")[place])
+        tab.items("True neighbours").nth(place).click()
+        tab.inspected(walk[-1])
+    eventually(lambda: f"compare.row={walk[2]}" in tab.page.evaluate("location.hash"))
+    tab.page.mouse.move(0, 0)
+    tab.page.evaluate("history.back()")
+    tab.inspected(walk[1])
+    tab.items("True neighbours").first.click()
+    tab.button("Back").click()
+    tab.inspected(walk[1])
 
 
-def test_the_list_of_worst_placed_follows_fidelity(tab, pictures):
-    points = np.searchsorted(pictures.rows, listed(tab.open("pictures"), "Worst placed in UMAP"))
-    fidelity = pictures.derived["fidelity_umap"]
-    np.testing.assert_array_equal(fidelity[points], np.sort(fidelity)[:100])
+def test_a_tie_is_no_false_neighbour(tab, spare_run):
+    copies = np.repeat(np.random.default_rng(0).normal(size=(4, 6)), 60, axis=0)
+    export(copies, layouts="umap", neighbors=20, logdir=spare_run.parent, name="spare")
+    tab.open("spare", row=100).inspected(100)
+    assert len(tab.rows("PCA")) == 15
+    assert not tab.rows("PCA", ".false")
+
+
+def test_the_panel_grows(tab):
+    table = tab.open("words").frame.get_by_role("grid")
+    before, grip = table.bounding_box()["height"], tab.control("Height of the panel")
+    View(tab.page, grip).drag([(50, 4), (50, -146)])
+    assert table.bounding_box()["height"] == pytest.approx(before + 150, abs=2)
 
 
 def test_components_as_images_with_their_variance(tab, pictures):
@@ -100,7 +92,7 @@ def test_components_as_images_with_their_variance(tab, pictures):
     assert likeness(image[..., 0] - image[..., 2], pictures.pca.components[2]) > 0.98
     card.click()
     expect(tab.control("Colour by")).to_have_value("PC3")
-    expect(tab.items("Legend").last).to_contain_text(f"to {pictures.embedding[:, 2].max():.3g}")
+    expect(tab.control("PC3 to")).to_have_attribute("placeholder", f"{pictures.embedding[:, 2].max():.3g}")
 
 
 def test_components_as_their_heaviest_features(tab, words):
@@ -117,7 +109,9 @@ def test_labels_and_names_stay_text_on_the_page(tab):
     tab.choose("Colour by", "<b>text</b>")
     eventually(lambda: {*MARKUP, "007", "__proto__"} <= set(tab.legend()))
     tab.control("Search").fill("<")
-    eventually(lambda: sorted(tab.items("Results").locator(".name").all_text_contents()) == sorted(MARKUP))
+    eventually(lambda: sorted(tab.lines.locator(".text:has(mark)").all_text_contents()) == sorted(MARKUP))
+    tab.choose("Filter by", "<b>text</b>")
+    tab.items("Legend").first.click(modifiers=["Shift"])
     expect(tab.frame.locator("h2").last).to_have_text("<i>solid</i>")
     assert not tab.frame.locator("body :is(img, script, u, i)").count()
 

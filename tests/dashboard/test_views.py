@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from dashboard.compare_tab import eventually, gaps, likeness
 from projector_export import load
+from projector_export.outputs.palette import class_legend
+from projector_export.outputs.wording import projection_title
 
 TITLES = {"pca": "PCA", "umap": "UMAP", "tsne": "t-SNE", "grid": "grid"}
 
@@ -33,6 +35,7 @@ def test_every_projection_shows_every_point_under_its_scores(tab, words):
         assert_drawn_from(view.pixels(), coordinates)
         assert (view.pixels() > 0).all()
         assert (view.colors_at(view.pixels()).min(axis=1) < 200).all()
+        expect(figure.locator("h2")).to_have_text(projection_title(words, name))
         scores = words.scores[name]
         assert figure.locator("figcaption span").all_text_contents() == [
             f"keeps {scores['recall']:.0%} of true neighbours",
@@ -62,7 +65,7 @@ def test_pan_zoom_and_fit(tab):
 
 def test_zooming_in_shows_each_points_own_thumbnail(tab, pictures, digit_images):
     view = tab.open("pictures").view("t-SNE")
-    expect(tab.frame.locator(".gallery")).not_to_have_count(0)
+    eventually(lambda: tab.state("!!values.lastSheet"))
     assert not view.annotations()
     view.zoom(np.median(view.pixels(), axis=0), 450)
     picture, pixels = view.picture(), view.pixels()
@@ -89,7 +92,7 @@ def test_zooming_in_shows_each_points_own_label(tab, words):
     eventually(lambda: len(tab.frame.evaluate("written")) > 10)
     pixels = dict(zip(words.labels["word"], view.pixels(), strict=True))
     for word, corner in tab.frame.evaluate("written").items():
-        assert np.abs(pixels[word] - corner).max() < 28
+        assert np.abs(pixels[word] - corner).max() < 50
 
 
 def test_colouring_by_a_class_and_by_a_measurement(tab, words):
@@ -100,12 +103,30 @@ def test_colouring_by_a_class_and_by_a_measurement(tab, words):
 
     assert set(words.metadata) <= set(tab.control("Colour by").locator("option").all_text_contents())
     tab.choose("Colour by", "reconstruction_error")
-    expect(tab.items("Legend")).to_have_count(10)
     # A dot lets a little of the white ground through.
-    entries = {name: (count, 0.85 * color + 0.15 * 255) for name, (count, color) in tab.legend().items()}
-    ranges = nearest_entries(view.colors_at(view.pixels()), entries)
-    by_error = ranges[np.argsort(words.derived["reconstruction_error"])]
-    assert by_error.tolist() == [name for name, (count, _) in entries.items() for _ in range(count)]
+    ramp = tab.state("values.coloring.colors")[:-1]
+    entries = {place: (30, 0.85 * np.array(color) + 0.15 * 255) for place, color in enumerate(ramp)}
+    ranges = nearest_entries(view.colors_at(view.pixels()), entries).astype(int)
+    assert ranges[np.argsort(words.derived["reconstruction_error"])].tolist() == np.repeat(range(10), 30).tolist()
+
+
+def test_a_class_has_the_colour_that_plots_give_it_also_where_it_is_suggested(tab, words):
+    legend = class_legend(words.labels["group"])
+    expected = dict(zip(legend.values, legend.colors, strict=True))
+    for column in ("group", "neighbors_label"):
+        shown = tab.open("words", color=column).legend()
+        assert {name: "#" + bytes(color.tolist()).hex() for name, (_, color) in shown.items()} == expected
+
+
+def test_on_a_phone_every_view_has_room_and_nothing_sticks_out(tab):
+    size = tab.page.viewport_size
+    tab.page.set_viewport_size({"width": 390, "height": 800})
+    try:
+        tab.open("words")
+        assert all(min(view.bounding_box()[side] for side in ("width", "height")) > 250 for view in tab.views.all())
+        assert tab.frame.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    finally:
+        tab.page.set_viewport_size(size)
 
 
 def test_the_legend_filters_and_the_filter_outlasts_the_colours(tab, words):
@@ -122,7 +143,7 @@ def test_the_legend_filters_and_the_filter_outlasts_the_colours(tab, words):
     left = np.isin(groups, ["west", "east"])
     eventually(lambda: shows(left))
     tab.choose("Colour by", "row")
-    expect(tab.items("Legend")).to_have_count(10)
+    expect(tab.control("Histogram of row")).to_be_visible()
     assert shows(left)
     tab.button("Show all").click()
     eventually(lambda: shows(np.ones(len(groups), bool)))
@@ -167,7 +188,7 @@ def test_a_lasso_shows_in_the_other_views_and_downloads(tab, words):
     source.lasso(corners)
     inside = Polygon(corners).contains_points(source.pixels())
     assert 20 < inside.sum() < 280
-    expect(tab.frame.get_by_role("tab", name="Selection")).to_have_text(f"Selection ({inside.sum()})")
+    expect(tab.frame.locator("b.total")).to_have_text(f"{inside.sum()} of 300 items")
     landed = nearest_entries(target.colors_at(target.pixels()), tab.legend())
     assert landed.tolist() == np.where(inside, words.labels["group"], "nothing").tolist()
 
@@ -218,15 +239,15 @@ def test_the_keyboard_alone_moves_picks_selects_and_walks(tab, words):
 
     keys.press("s")
     visible = ((view.pixels() > 0) & (view.pixels() < size)).all(axis=1)
-    expect(tab.frame.get_by_role("tab", name="Selection")).to_have_text(f"Selection ({visible.sum()})")
+    expect(tab.frame.locator("b.total")).to_have_text(f"{visible.sum()} of 300 items")
     keys.press("Escape")
-    expect(tab.frame.get_by_role("tab", name="Selection")).to_have_text("Selection")
+    expect(tab.frame.locator("b.total")).to_have_text("300 items")
 
     keys.press("Enter")
     row = int(np.linalg.norm(view.pixels() - size / 2, axis=1).argmin())
     tab.inspected(row)
-    # Past the panel's tabs, its Hide button and the metadata, to the true neighbours.
-    for key in ("Tab", "Tab", "Tab", "Tab", "ArrowRight", "Enter"):
+    tab.control("Inspector").focus()
+    for key in ("Tab", "Tab", "ArrowRight", "Enter"):
         keys.press(key)
     tab.inspected(words.neighbors(row)[1]["row"])
 

@@ -3,6 +3,8 @@
 export const THUMBNAIL_SIDE = 32;
 export const CAPTION_HEIGHT = 14;
 const MIN_ZOOM = 2.5;
+// Where topics are named, the items' own words wait until those are far apart.
+const MIN_ZOOM_UNDER_NAMES = 8;
 // So few points are annotated without zooming.
 const FEW_POINTS = 100;
 const GAP = 3;
@@ -15,7 +17,8 @@ const THUMBNAIL_CELL = { cellWidth: 48, cellHeight: 48, earliest: false };
  * Boxes {point, left, top, width, height} that do not overlap. `widthOf` is null for thumbnails.
  * `lit`, the chosen point and its neighbours, comes first, then the selection. Beside one, other boxes are `faint`.
  */
-export function placeAnnotations({ lit, selection, shown }, [xs, ys], frame, widthOf) {
+export function placeAnnotations({ lit, selection, shown, names }, values, [xs, ys], frame, widthOf) {
+  const isClose = frame.zoom >= (values.topics?.length ? MIN_ZOOM_UNDER_NAMES : MIN_ZOOM);
   const boxOf = (point, faint) => {
     const [across, down] = frame.toPixel(xs[point], ys[point]);
     const [width, height] = widthOf ? [widthOf(point), CAPTION_HEIGHT] : [THUMBNAIL_SIDE, THUMBNAIL_SIDE];
@@ -23,19 +26,22 @@ export function placeAnnotations({ lit, selection, shown }, [xs, ys], frame, wid
     return { point, left: across - width / 2, top, width, height, faint };
   };
   // The chosen point has a flag of its own, and thumbnails would swallow its neighbours' marks.
-  const keptClear = (widthOf ? lit.slice(0, 1) : lit).map((point) => boxOf(point));
+  const keptClear = [...names, ...(widthOf ? lit.slice(0, 1) : lit).map((point) => boxOf(point))];
   const boxes = [...keptClear];
-  const place = (points, faint) => {
-    const few = points.length <= FEW_POINTS;
-    if (!few && frame.zoom < MIN_ZOOM) return;
+  const place = (points, total, faint) => {
+    const few = total <= FEW_POINTS;
+    if (!points || !(few || isClose)) return;
     for (const point of few ? points : onePerCell(points, xs, ys, frame, widthOf ? CAPTION_CELL : THUMBNAIL_CELL)) {
       const box = boxOf(point, faint);
-      if (!Number.isNaN(box.left) && !boxes.some((other) => overlap(box, other))) boxes.push(box);
+      // A caption slides into the view rather than lose its end.
+      if (widthOf) box.left = Math.max(Math.min(box.left, frame.width - box.width - GAP), GAP);
+      const isInSight = frame.holds(frame.toPixel(xs[point], ys[point])) && (!widthOf || box.top >= 0);
+      if (isInSight && !boxes.some((other) => overlap(box, other))) boxes.push(box);
     }
   };
-  if (frame.zoom >= MIN_ZOOM) place(lit, false);
-  if (selection) place(selection, false);
-  place(shown, !!selection);
+  if (isClose) place(lit, lit.length, false);
+  if (values.selection) place(selection, values.selection.length, false);
+  place(shown, values.shown.length, !!values.selection);
   return boxes.slice(keptClear.length);
 }
 
@@ -62,4 +68,14 @@ export function overlap(a, b) {
     a.top < b.top + b.height + GAP &&
     b.top < a.top + a.height + GAP
   );
+}
+
+/** Lines of about `most` characters. Only a word of twice that is broken. */
+export function wrapped(text, most) {
+  const lines = [];
+  for (const word of text.match(new RegExp(`\\S{1,${2 * most}}`, "gu")) ?? [text]) {
+    if (lines.length && lines.at(-1).length + word.length < most) lines.push(`${lines.pop()} ${word}`);
+    else lines.push(word);
+  }
+  return lines;
 }

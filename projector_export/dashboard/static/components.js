@@ -7,11 +7,11 @@ const MAX_BARS = 100;
 
 export function componentsPage(scene, store) {
   const page = el("div.components");
-  store.derive("pca", ["panel"], ({ panel, pca }) => pca ?? (panel === "pca" ? scene.ask("components") : undefined));
+  store.derive(["panel"], async ({ panel }) => (panel === "pca" ? { pca: await scene.part("components") } : {}));
   store.watch(["pca"], ({ pca }) => {
     if (!pca) return;
     const cards = pca.components.map((component, index) =>
-      card(store, scene.componentColumns[index], pca.shares[index], component),
+      card(store, scene.columnNames("component")[index], pca.shares[index], component),
     );
     fill(page, varianceChart(scene, pca.shares), arrowKeys(el("div.cards", {}, cards)));
   });

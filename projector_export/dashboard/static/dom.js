@@ -10,7 +10,7 @@ export function el(selector, properties = {}, ...children) {
 }
 
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat().filter(Boolean));
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
 }
 
 export function field(label, control) {
@@ -21,6 +21,10 @@ export function field(label, control) {
 /** Options from [value, text] pairs. */
 export function options(pairs) {
   return pairs.map(([value, text]) => el("option", { value }, text));
+}
+
+export function closer(ariaLabel, onclick) {
+  return el("button.quiet.closer", { ariaLabel, title: ariaLabel, onclick }, "×");
 }
 
 export function bar(share, color = "") {

@@ -3,6 +3,7 @@
 /** A camera is [x, y, zoom, turn]: the place at the view's centre, and for 3-D the degrees about the vertical. */
 export const WHOLE = [0, 0, 1, 0];
 const MARGIN = 0.94;
+const LASSO_BANDS = 256;
 const [MIN_ZOOM, MAX_ZOOM] = [0.5, 5000];
 
 // Enough digits for the deepest zoom, and few enough for a link.
@@ -86,18 +87,44 @@ export function nearest(points, [xs, ys], [x, y], radius) {
   return best;
 }
 
-/** The points inside an outline of x, y, x, y…: those with an odd number of its edges to their right. */
-export function enclosed(points, axes, { turn, outline }) {
+/** The `count` points nearest to one, among the first `size` that the picture has. */
+export function nearestTo(centre, [xs, ys, zs], size, count) {
+  const [found, x, y, z] = [[], xs[centre], ys[centre], zs?.[centre]];
+  let bound = Infinity;
+  for (let point = 0; point < size; point++) {
+    const square = (xs[point] - x) ** 2 + (ys[point] - y) ** 2 + (zs ? (zs[point] - z) ** 2 : 0);
+    if (!(square < bound) || point === centre) continue;
+    found.splice(found.findLastIndex((other) => other.square <= square) + 1, 0, { point, square });
+    if (found.length > count) found.pop();
+    if (found.length === count) bound = found.at(-1).square;
+  }
+  return found.map(({ point }) => point);
+}
+
+/** A 1 for each point inside an outline of x, y, x, y…: those with an odd number of its edges to their right. */
+export function enclosed(size, axes, { turn, outline }) {
   const [xs, ys] = flattened(axes, turn);
-  return points.filter((point) => {
-    const x = xs[point];
+  const heights = outline.filter((_, index) => index % 2);
+  const [low, high] = [Math.min(...heights), Math.max(...heights)];
+  // A point is tested only against the edges that cross its band of the picture.
+  const bandOf = (y) => Math.floor((LASSO_BANDS * (y - low)) / (high - low || 1));
+  const bands = Array.from({ length: LASSO_BANDS + 1 }, () => []);
+  for (let to = 0, from = outline.length - 2; to < outline.length; from = to, to += 2) {
+    const ends = [bandOf(outline[from + 1]), bandOf(outline[to + 1])];
+    for (let band = Math.min(...ends); band <= Math.max(...ends); band++) bands[band].push(from, to);
+  }
+  const inside = new Uint8Array(size);
+  for (let point = 0; point < size; point++) {
     const y = ys[point];
-    let inside = false;
-    for (let to = 0, from = outline.length - 2; to < outline.length; from = to, to += 2) {
+    if (!(y >= low && y <= high)) continue;
+    const edges = bands[bandOf(y)];
+    for (let edge = 0; edge < edges.length; edge += 2) {
+      const from = edges[edge];
+      const to = edges[edge + 1];
       if (outline[from + 1] > y === outline[to + 1] > y) continue;
       const along = (y - outline[from + 1]) / (outline[to + 1] - outline[from + 1]);
-      if (x < outline[from] + along * (outline[to] - outline[from])) inside = !inside;
+      if (xs[point] < outline[from] + along * (outline[to] - outline[from])) inside[point] ^= 1;
     }
-    return inside;
-  });
+  }
+  return inside;
 }

@@ -1,5 +1,6 @@
 // What the pointer and the keys do in a view.
 import { WHOLE } from "./geometry.js";
+import { choose } from "./items.js";
 
 // A press that moves less than this is a click. It also spaces the corners of a lasso.
 const DRAG_PIXELS = 5;
@@ -41,7 +42,9 @@ export function addGestures(view) {
     else if (drag?.outline) select(view, drag.outline);
   };
 
-  view.onlostpointercapture = () => (drag = view.sketch = undefined);
+  view.onlostpointercapture = () => {
+    drag = view.sketch = undefined;
+  };
   view.onpointerleave = () => store.set({ hover: undefined });
 
   view.onwheel = (event) => {
@@ -90,9 +93,9 @@ function keyActions(view) {
 }
 
 function pick({ scene, store }, point) {
-  store.set(point === undefined ? { row: undefined } : { row: scene.rows[point], panel: "point" });
+  choose(scene, store, point);
 }
 
 function select({ store, projection, side, frame }, outline) {
-  store.set({ lasso: { projection, side, turn: frame.turn, outline }, search: undefined, panel: "selection" });
+  store.set({ lasso: { projection, side, turn: frame.turn, outline } });
 }

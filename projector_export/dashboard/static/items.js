@@ -1,49 +1,45 @@
-// A point as a button: its thumbnail or caption. Hovering lights it in the views, and clicking inspects it.
+// A point on the page: its caption, its colour, and what pointing at it and choosing it do.
 import { el } from "./dom.js";
-import { css } from "./palette.js";
-import { arrowKeys } from "./roving.js";
-import { gallery, thumbnail } from "./thumbnails.js";
+import { css } from "./theme.js";
 
 /** The values that an item shows. Whoever lists items lists them again when one changes. */
-export const ITEM_KEYS = ["legend", "captions", "sheet"];
+export const ITEM_KEYS = ["coloring", "captions"];
 
-export function captionOf(scene, { captions }, point) {
-  return captions?.(point) ?? `row ${scene.rows[point]}`;
+export function captionOf({ captions }, point) {
+  if (!captions) return "";
+  return (captions.name === "row" ? "row " : "") + captions.text(point);
 }
 
-export function itemGroup(selector, scene, store, ariaLabel, items) {
-  return gallery(scene, store.values, arrowKeys(el(selector, { role: "group", ariaLabel }, items)));
+export const colorOf = ({ coloring }, point) => coloring.colors[coloring.shades[point]];
+
+/** Keep a point in the inspector, or none. Back returns to the one before. */
+export function choose(scene, store, point) {
+  const { point: before, visited = [] } = store.values;
+  if (point === undefined || before === undefined || point === before) return store.set({ point });
+  scene.host.link?.keep(store.values);
+  return store.set({ point, visited: [...visited, before] });
 }
 
-/** A thumbnail if the run has them, else a caption. */
-export function tile(scene, store, point) {
-  const face = thumbnail(scene, point) ?? el("span.name", {}, captionOf(scene, store.values, point));
-  return item(scene.sprite ? "button.tile.pictured" : "button.tile", scene, store, point, face);
-}
-
-export function listLine(scene, store, point, note) {
-  const caption = el("span.name", {}, captionOf(scene, store.values, point));
-  return item(
-    "button.line",
-    scene,
-    store,
-    point,
-    thumbnail(scene, point),
-    el("span.text", {}, caption, el("span.note", {}, note)),
-  );
-}
-
-function item(selector, scene, store, point, ...children) {
-  const { legend } = store.values;
-  const row = scene.rows[point];
-  const title = [...new Set([captionOf(scene, store.values, point), `row ${row}`])].join(", ");
+/** Hovering over the element lights the point in the views, and clicking inspects it. */
+export function standFor(element, scene, store, point) {
   const [light, unlight] = [point, undefined].map((hover) => () => store.set({ hover }));
-  const button = el(
-    selector,
-    { title, value: row, onpointermove: light, onpointerleave: unlight, onfocus: light, onblur: unlight },
-    ...children,
-  );
-  button.onclick = () => store.set({ row, hover: undefined, panel: "point" });
-  if (legend) button.style.setProperty("--color", css(legend.colors[legend.codes[point]]));
-  return button;
+  Object.assign(element, { point, onpointermove: light, onpointerleave: unlight, onfocus: light, onblur: unlight });
+  element.onclick = () => {
+    choose(scene, store, point);
+    unlight();
+  };
+  element.style.setProperty("--color", css(colorOf(store.values, point)));
+  return element;
+}
+
+export function tile(scene, store, point, ...children) {
+  const title = captionOf(store.values, point).slice(0, 300);
+  const button = el("button.tile", { title, ariaLabel: title }, store.values.pictures.element(point), ...children);
+  return standFor(button, scene, store, point);
+}
+
+export function swatch(color) {
+  const element = el("span.swatch");
+  element.style.color = css(color);
+  return element;
 }

@@ -2,14 +2,19 @@
 import { el, fill } from "./dom.js";
 
 export function problem(message, retry) {
-  return el("div.problem", { role: "alert" }, el("p", {}, message), el("button", { onclick: retry }, "Try again"));
+  return el(
+    "div.problem",
+    { role: "alert" },
+    el("p", {}, message),
+    retry && el("button", { onclick: retry }, "Try again"),
+  );
 }
 
 export function notices(scene, store) {
   const passing = el("div", { role: "status" });
-  store.watch(["notice"], ({ notice }) => {
+  store.watch(["notice", "outage"], ({ notice, outage }) => {
     const dismiss = el("button.quiet", { onclick: () => store.set({ notice: undefined }) }, "Dismiss");
-    fill(passing, notice && el("p.notice", {}, el("span", {}, notice), dismiss));
+    fill(passing, outage && el("p.notice", {}, outage), notice && el("p.notice", {}, el("span", {}, notice), dismiss));
   });
   const lasting = [scene.pairProblem, ...scene.sides.map((side, index) => withoutLayouts(side, scene.names[index]))];
   return el("div.notices", {}, ...lasting.map((text) => text && el("p.notice", {}, text)), passing);
@@ -19,6 +24,6 @@ function withoutLayouts({ hasGraph }, name) {
   return (
     !hasGraph &&
     `${name} has no layouts or scores, and its neighbours come from the reduced vectors. ` +
-      "For t-SNE, UMAP and true neighbours, export it again without --layouts none."
+      "For t-SNE, UMAP and true neighbours, export it again with layouts."
   );
 }

@@ -1,38 +1,69 @@
 // One frame of a view: the dots, then thumbnails or captions, the lasso, and the lit points.
-import { CAPTION_HEIGHT, THUMBNAIL_SIDE, overlap, placeAnnotations } from "./annotations.js";
-import { css } from "./palette.js";
+import { CAPTION_HEIGHT, overlap, placeAnnotations, THUMBNAIL_SIDE, wrapped } from "./annotations.js";
+import { captionOf, colorOf } from "./items.js";
 import { MAX_RADIUS } from "./raster.js";
-import { drawThumbnail } from "./thumbnails.js";
+import { css, mixed } from "./theme.js";
+import { NAME_LINE, placeNames } from "./topics.js";
 
-const CAPTION_CHARACTERS = 28;
+const CAPTION_CHARACTERS = 36;
+const FLAG_CHARACTERS = 140;
+const CAPTION_FONT = "12px Roboto, sans-serif";
+const NAME_FONT = "500 11px Roboto, sans-serif";
 const MIN_RADIUS = 0.85;
 
 export class Painter {
-  constructor(context, frame, plane, values, sprite) {
-    Object.assign(this, { context, frame, plane, values, sprite });
-    context.font = "12px Roboto, sans-serif";
+  constructor(context, frame, plane, values) {
+    Object.assign(this, { context, frame, plane, values, pictures: values.pictures });
+    context.font = CAPTION_FONT;
     context.textBaseline = "top";
     context.lineJoin = "round";
   }
 
-  dots(raster) {
-    const { shown, selection, legend, theme } = this.values;
+  /** Gives those of the `shown` and the `selection` that are in sight, unless there are too many to tell apart. */
+  dots(raster, known) {
+    const { shown, selection, coloring, theme } = this.values;
+    const { shades, colors } = coloring;
     const { width, height, zoom } = this.frame;
-    const spacing = Math.sqrt((width * height) / (shown.length || 1)) * zoom ** 0.7;
-    const layer = (points, colors, smallest) => {
-      const radius = Math.min(Math.max(0.3 * spacing, smallest), MAX_RADIUS);
-      raster.dots(points, this.plane, this.frame, { codes: legend.codes, colors, radius, opacity: 0.85 });
-    };
+    const spacing = Math.sqrt((width * height) / (shown.length + known.length || 1)) * zoom ** 0.7;
+    const radius = Math.min(Math.max(0.3 * spacing, MIN_RADIUS), MAX_RADIUS);
+    const layer = (points, colors, radius) => raster.draw(points, this.plane, this.frame, { shades, colors, radius });
+    // A few points among many must be large enough to find.
+    const standingOut = (points) => Math.min(Math.max(radius, 4 - 0.8 * Math.log10(points.length + 1)), MAX_RADIUS);
+    const faint = colors.map(() => theme.faint);
     raster.clear(theme.ground);
-    layer(shown, selection ? legend.colors.map(() => theme.faint) : legend.colors, MIN_RADIUS);
-    // A few selected points must be large enough to find.
-    if (selection) layer(selection, legend.colors, Math.max(MIN_RADIUS, 4 - 0.8 * Math.log10(selection.length + 1)));
+    if (known.length) layer(known, selection ? faint : colors.map((color) => mixed(theme.faint, color, 0.15)), radius);
+    return {
+      shown: layer(shown, selection ? faint : colors, known.length && !selection ? standingOut(shown) : radius),
+      selection: selection && layer(selection, colors, standingOut(selection)),
+    };
   }
 
-  placeAnnotations(lit) {
+  placeAnnotations(inSight, lit, names) {
     if (!this.#canAnnotate) return [];
-    const widthOf = this.sprite ? null : (point) => this.#widthOf(point);
-    return placeAnnotations({ ...this.values, lit }, this.plane, this.frame, widthOf);
+    const widthOf = this.pictures ? null : (point) => this.#widthOf(point);
+    return placeAnnotations({ ...inSight, lit, names }, this.values, this.plane, this.frame, widthOf);
+  }
+
+  placeNames(places, lit) {
+    this.context.font = NAME_FONT;
+    const spots = lit.map((point) => this.#pixelOf(point));
+    const boxes = placeNames(places, this.frame, spots, (text) => this.context.measureText(text).width);
+    this.context.font = CAPTION_FONT;
+    return boxes;
+  }
+
+  names(boxes) {
+    const { context, values } = this;
+    Object.assign(context, { font: NAME_FONT, textAlign: "center", lineWidth: 3.5 });
+    Object.assign(context, { strokeStyle: css(values.theme.ground, 0.9), fillStyle: css(values.theme.ink) });
+    for (const { lines, left, top, width } of boxes) {
+      for (const [index, line] of lines.entries()) {
+        const place = [Math.round(left + width / 2), Math.round(top) + index * NAME_LINE];
+        context.strokeText(line, ...place);
+        context.fillText(line, ...place);
+      }
+    }
+    Object.assign(context, { font: CAPTION_FONT, textAlign: "start" });
   }
 
   annotations(boxes) {
@@ -76,41 +107,51 @@ export class Painter {
     this.#flag(point, neighbors, color);
   }
 
-  /** The point's own thumbnail or caption, at the corner where it hides fewest neighbours. */
+  /** The point's own thumbnail or caption, whole within the view, at the corner where it hides fewest neighbours. */
   #flag(point, neighbors, color) {
-    if (!this.#canAnnotate) return;
-    const [width, height] = this.sprite
+    const [{ context, frame }, [across, down]] = [this, this.#pixelOf(point)];
+    if (!this.#canAnnotate || !frame.holds([across, down])) return;
+    const lines = this.pictures ? [] : wrapped(this.#captionOf(point, FLAG_CHARACTERS), CAPTION_CHARACTERS);
+    const [width, height] = this.pictures
       ? [1.5 * THUMBNAIL_SIDE, 1.5 * THUMBNAIL_SIDE]
-      : [this.#widthOf(point), CAPTION_HEIGHT];
-    const [across, down] = this.#pixelOf(point);
-    const spots = neighbors
-      .map((neighbor) => this.#pixelOf(neighbor))
+      : [Math.max(...lines.map((line) => context.measureText(line).width)), lines.length * CAPTION_HEIGHT];
+    const spots = [point, ...neighbors]
+      .map((lit) => this.#pixelOf(lit))
       .map(([left, top]) => ({ left, top, width: 0, height: 0 }));
     const cost = (box) =>
-      spots.filter((spot) => overlap(box, spot)).length +
-      (this.frame.holds([box.left, box.top]) && this.frame.holds([box.left + width, box.top + height]) ? 0 : 100);
+      spots.filter((spot) => overlap(box, spot)).length + (overlap(box, spots[0]) ? spots.length : 0);
+    const within = (start, size, room) => Math.round(Math.max(Math.min(start, room - size - 6), 6));
     const [box] = [down - 14 - height, down + 14]
-      .flatMap((top) => [across + 14, across - 14 - width].map((left) => ({ point, left, top, width, height })))
+      .flatMap((top) => [across + 14, across - 14 - width].map((left) => [left, top]))
+      .map(([left, top]) => ({
+        point,
+        left: within(left, width, frame.width),
+        top: within(top, height, frame.height),
+        width,
+        height,
+      }))
       .sort((a, b) => cost(a) - cost(b));
-    if (this.sprite) {
+    if (this.pictures) {
       this.#wash(1, box.left - 4, box.top - 4, width + 8, height + 8);
-    } else {
-      this.context.beginPath();
-      this.context.roundRect(box.left - 4, box.top - 3, width + 8, height + 4, 3);
-      this.context.fillStyle = css(this.values.theme.ground);
-      this.context.fill();
-      this.#stroke(color, 1.5);
+      this.#annotate(box, color);
+      return;
     }
-    this.#annotate(box, color);
+    context.beginPath();
+    context.roundRect(box.left - 4, box.top - 3, width + 8, height + 4, 3);
+    context.fillStyle = css(this.values.theme.ground);
+    context.fill();
+    this.#stroke(color, 1.5);
+    context.fillStyle = css(this.values.theme.ink);
+    for (const [index, line] of lines.entries()) context.fillText(line, box.left, box.top + index * CAPTION_HEIGHT);
   }
 
   #annotate({ point, left, top, width }, color) {
     const { context, values } = this;
     const [x, y] = [Math.round(left), Math.round(top)];
-    if (this.sprite) {
+    if (this.pictures) {
       context.fillStyle = css(color);
       context.fillRect(x - 2, y - 2, width + 4, width + 4);
-      drawThumbnail(context, values.sheet, this.sprite, point, [x, y, width]);
+      this.pictures.draw(context, point, [x, y, width]);
     } else {
       this.#wash(0.8, x - 2, y - 1, width + 4, CAPTION_HEIGHT);
       context.fillStyle = css(values.theme.ink);
@@ -138,7 +179,7 @@ export class Painter {
   }
 
   get #canAnnotate() {
-    return this.sprite ? this.values.sheet : this.values.captions;
+    return this.values.drawn && (this.pictures ?? this.values.captions);
   }
 
   #pixelOf(point) {
@@ -146,12 +187,16 @@ export class Painter {
   }
 
   #colorOf(point) {
-    return this.values.legend.colors[this.values.legend.codes[point]];
+    return colorOf(this.values, point);
   }
 
-  #captionOf(point) {
-    const characters = [...this.values.captions(point)];
-    return characters.slice(0, CAPTION_CHARACTERS).join("") + (characters.length > CAPTION_CHARACTERS ? "…" : "");
+  #captionOf(point, most = CAPTION_CHARACTERS) {
+    const characters = [
+      ...captionOf(this.values, point)
+        .slice(0, 4 * most)
+        .replace(/\s+/g, " "),
+    ];
+    return characters.slice(0, most).join("") + (characters.length > most ? "…" : "");
   }
 
   #widthOf(point) {

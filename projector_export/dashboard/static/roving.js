@@ -4,7 +4,9 @@ const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Home: -
 
 export function arrowKeys(group) {
   const buttons = () => [...group.querySelectorAll("button:enabled")];
-  const keepOneStop = (stop) => buttons().forEach((button) => (button.tabIndex = button === stop ? 0 : -1));
+  const keepOneStop = (stop) => {
+    for (const button of buttons()) button.tabIndex = button === stop ? 0 : -1;
+  };
   group.onkeydown = (event) => {
     if (!(event.key in STEPS)) return;
     event.preventDefault();

@@ -24,8 +24,9 @@ export class RunPickers {
     this.#menus.id.parentElement.hidden = !other;
   }
 
-  offerIds(labelColumns, id) {
-    offer(this.#menus.id, [["", "row"], ...labelColumns.map(([shown, given]) => [given, shown])], id);
+  offerIds({ idColumns, pair }, id) {
+    const automatic = pair && id === undefined ? `automatic: ${pair.matchedBy}` : "automatic";
+    offer(this.#menus.id, [["", automatic], ["row", "row"], ...idColumns.map((name) => [name, name])], id);
   }
 }
 

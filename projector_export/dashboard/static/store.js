@@ -2,6 +2,7 @@
 
 export class Store {
   #watchers = [];
+  #running = new Set();
 
   constructor(values) {
     this.values = values;
@@ -21,24 +22,40 @@ export class Store {
     react(this.values);
   }
 
-  /** Keep `key` equal to what `compute` gives. One call runs at a time, so fast typing builds no queue. */
-  derive(key, inputs, compute) {
-    let running = false;
-    let stale = false;
-    this.watch(inputs, async () => {
-      stale = true;
-      if (running) return;
-      running = true;
+  /** Keep setting the values that `compute` gives. One call runs at a time, so fast typing builds no queue. */
+  derive(inputs, compute) {
+    let [running, stale] = [false, false];
+    const catchUp = async () => {
       while (stale) {
+        // Changes that are made together are computed once.
+        await null;
         stale = false;
         try {
-          const value = await compute(this.values);
-          if (!stale) this.set({ [key]: value });
+          const changes = await compute({ ...this.values });
+          if (!stale) this.set(changes);
         } catch (error) {
-          this.set({ notice: error.message });
+          this.fail(error);
         }
       }
       running = false;
+    };
+    this.watch(inputs, () => {
+      stale = true;
+      if (running) return;
+      running = true;
+      const work = catchUp().then(() => this.#running.delete(work));
+      this.#running.add(work);
     });
+  }
+
+  /** Resolves once every derived value follows from the choices made so far. */
+  async settled() {
+    while (this.#running.size) await Promise.all(this.#running);
+  }
+
+  fail(error) {
+    // A fault in the page itself belongs in the console too.
+    if (error instanceof TypeError || error instanceof ReferenceError) reportError(error);
+    this.set(error.outage ? { outage: error.message } : { notice: error.message });
   }
 }

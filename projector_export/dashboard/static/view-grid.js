@@ -1,8 +1,7 @@
 // The views side by side, each under its title and scores. With two runs, each run has a line of them.
 import { el } from "./dom.js";
 import { reach } from "./geometry.js";
-import { KEY_HELP, addGestures } from "./gestures.js";
-import { scoreLines } from "./scores.js";
+import { addGestures, KEY_HELP } from "./gestures.js";
 import { View } from "./view.js";
 
 export function viewGrid(scene, store) {
@@ -14,7 +13,9 @@ export function viewGrid(scene, store) {
   const grid = el(scene.pair ? "div.views.paired" : "div.views", {}, cards);
 
   const arrange = () => {
-    views.forEach((view, index) => (cards[index].hidden = store.values.closed?.includes(view.projection)));
+    for (const [index, view] of views.entries()) {
+      cards[index].hidden = store.values.closed?.includes(scene.projections[view.projection].name);
+    }
     const open = cards.filter((card) => !card.hidden).length;
     const columns = scene.pair ? Math.max(open / 2, 2) : roomiestColumns(open, grid.clientWidth, grid.clientHeight);
     grid.style.setProperty("--columns", columns);
@@ -31,12 +32,14 @@ function card(view) {
   const name = scene.pair ? `${title} of ${scene.names[side]}` : title;
   Object.assign(view, { tabIndex: 0, role: "application", ariaLabel: name, ariaDescription: KEY_HELP });
   addGestures(view);
-  const [headline, others] = scoreLines(views[side].scores, scene.neighbors, scene.sides[side].labelAgreement);
-  const heading = el("h2", { title: name }, title, scene.pair && el("span.run", {}, scene.names[side]));
+  const [headline = "not scored", ...others] = views[side].scores.map(({ name, before, figure, after, meaning }) =>
+    el("span", { title: `${name}: ${meaning}` }, before, el("b", {}, figure), after),
+  );
+  const heading = el("h2", { title: name }, views[side].title, scene.pair && el("span.run", {}, scene.names[side]));
   return el(
     "figure",
     {},
-    el("figcaption", {}, el("div", {}, heading, headline), others),
+    el("figcaption", {}, el("div", {}, heading, headline), el("p", {}, others)),
     view,
     view.axes.length > 2 && turner(view, name),
   );

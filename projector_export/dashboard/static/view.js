@@ -1,17 +1,21 @@
 // One projection of one run, on a canvas that follows the store.
 import { el } from "./dom.js";
-import { Frame, WHOLE, flattened, nearest } from "./geometry.js";
+import { Frame, flattened, nearest, WHOLE } from "./geometry.js";
 import { Painter } from "./painter.js";
 import { Raster } from "./raster.js";
 import { drawingContext } from "./thumbnails.js";
+import { topicPlaces, topicsAt } from "./topics.js";
 
 const PICK_PIXELS = 12;
 
 export class View extends HTMLElement {
   canvas = el("canvas");
   annotations = [];
+  names = [];
+  #inSight = {};
   #raster;
   #turned;
+  #placed;
   #sketch;
   #drawnCamera;
   #stale = {};
@@ -26,11 +30,11 @@ export class View extends HTMLElement {
     this.append(this.canvas);
     new ResizeObserver(() => this.#resize()).observe(this);
 
-    store.watch(["shown", "selection", "legend", "theme"], () => this.#redraw({ dots: true }));
-    store.watch(["sheet", "captions", "row", "details"], () => this.#redraw({ annotations: true }));
-    store.watch(["hover", "hovered", "lasso"], () => this.#redraw());
+    store.watch(["shown", "selection", "coloring", "theme"], () => this.#redraw({ dots: true }));
+    store.watch(["captions", "topics", "pinned"], () => this.#redraw({ annotations: true }));
+    store.watch(["hover", "hovered", "lasso", "lastSheet"], () => this.#redraw());
     store.watch(["cameras"], () => this.camera !== this.#drawnCamera && this.#redraw({ dots: true }));
-    store.watch(["row"], ({ row }) => this.#reveal(scene.rows.indexOf(row)));
+    store.watch(["point"], ({ point }) => this.#reveal(point));
   }
 
   get camera() {
@@ -61,12 +65,14 @@ export class View extends HTMLElement {
   /** The point whose thumbnail or caption covers the pixel, or else the nearest one. */
   pointAt([across, down], radius = PICK_PIXELS) {
     const { frame } = this;
-    const { shown = [], selection = [] } = this.store.values;
+    const { shown, selection = [] } = this.store.values;
     const covering = this.annotations.find(
       ({ left, top, width, height }) => across >= left && across <= left + width && down >= top && down <= top + height,
     );
     const among = (points, pixels) => nearest(points, this.#plane, frame.toPlace(across, down), pixels / frame.scale);
-    return covering?.point ?? among(selection, PICK_PIXELS / 2) ?? among(shown, radius);
+    return (
+      covering?.point ?? among(selection, PICK_PIXELS / 2) ?? among(shown, radius) ?? among(this.scene.known, radius)
+    );
   }
 
   get #plane() {
@@ -75,10 +81,25 @@ export class View extends HTMLElement {
     return this.#turned.plane;
   }
 
+  /** Over a reference, a point is joined to its nearest known items. */
+  #neighbors({ lists }) {
+    return (lists.known ?? lists[`true${this.side}`])?.points.slice(0, this.scene.neighbors) ?? [];
+  }
+
+  /** Where the names of the topics that suit the zoom belong, among the points that pass the filters. */
+  get #topicPlaces() {
+    const { topics, shown, selection } = this.store.values;
+    const inputs = [topicsAt(topics, this.camera[2]), selection ?? shown, this.#plane];
+    if (inputs.some((input, index) => input !== this.#placed?.inputs[index])) {
+      this.#placed = { inputs, places: inputs[0] ? topicPlaces(...inputs, selection ? [] : this.scene.known) : [] };
+    }
+    return this.#placed.places;
+  }
+
   #reveal(point) {
     const [x, y] = this.#plane.map((axis) => axis[point]);
     // The sides share a camera, so only one may move it.
-    if (this.#raster && this.side === 0 && point >= 0 && !this.frame.holds(this.pixelOf(point))) {
+    if (this.#raster && this.side === 0 && Number.isFinite(x) && !this.frame.holds(this.pixelOf(point))) {
       this.camera = this.frame.centredOn(x, y);
     }
   }
@@ -105,26 +126,28 @@ export class View extends HTMLElement {
 
   #draw() {
     const { values } = this.store;
-    const { shown, legend, lasso, row, details, hover, hovered, theme } = values;
-    if (!this.#raster || !shown || !legend || !this.clientWidth) return;
+    const { lasso, pinned, hover, hovered, theme } = values;
+    if (!this.#raster || !this.clientWidth) return;
     const context = drawingContext(this.canvas, false);
     context.setTransform(this.#raster.ratio, 0, 0, this.#raster.ratio, 0, 0);
-    const painter = new Painter(context, this.frame, this.#plane, values, this.scene.sprite);
-    const pinned = details && this.scene.rows[details.point] === row;
-    if (this.#stale.dots) painter.dots(this.#raster);
+    const painter = new Painter(context, this.frame, this.#plane, values);
+    if (this.#stale.dots) this.#inSight = painter.dots(this.#raster, this.scene.known);
     if (this.#stale.dots || this.#stale.annotations) {
-      this.annotations = painter.placeAnnotations(pinned ? [details.point, ...details.neighbors[this.side]] : []);
+      const lit = pinned ? [pinned.point, ...this.#neighbors(pinned)] : [];
+      this.names = painter.placeNames(this.#topicPlaces, lit);
+      this.annotations = painter.placeAnnotations(this.#inSight, lit, this.names);
     }
     [this.#stale, this.#drawnCamera] = [{}, this.camera];
 
     this.#raster.copyTo(context);
-    if (row !== undefined) painter.veil();
+    if (pinned) painter.veil();
     painter.annotations(this.annotations);
+    painter.names(this.names);
     const ownLasso = lasso?.projection === this.projection && lasso.side === this.side && lasso.turn === this.camera[3];
     if (this.#sketch || ownLasso) painter.outline(this.#sketch ?? lasso.outline);
-    if (pinned) painter.star(details.point, details.neighbors[this.side], theme.ink);
-    if (hover !== undefined && !(pinned && hover === details.point)) {
-      painter.star(hover, hovered?.point === hover ? hovered.neighbors[this.side] : [], theme.accent);
+    if (pinned) painter.star(pinned.point, this.#neighbors(pinned), theme.ink);
+    if (hover !== undefined && hover !== pinned?.point) {
+      painter.star(hover, hovered?.point === hover ? this.#neighbors(hovered) : [], theme.accent);
     }
     this.ariaBusy = false;
     this.store.set({ drawn: true });

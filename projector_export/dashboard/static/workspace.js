@@ -1,47 +1,62 @@
 // Everything on the page that belongs to one scene.
-import { deriveAll } from "./derived.js";
-import { finder } from "./finder.js";
-import { legendSection } from "./legend.js";
+import { correctionBar } from "./correcting.js";
+import { deriveFilters } from "./filters.js";
+import { legendSections } from "./legend.js";
 import { notices } from "./notices.js";
-import { PANELS, panel } from "./panel.js";
+import { panel } from "./panel.js";
+import { searchSection } from "./search.js";
+import { Pictures } from "./thumbnails.js";
 import { toolbar } from "./toolbar.js";
 import { viewGrid } from "./view-grid.js";
 
-export function workspace(scene, store, versions) {
-  store.set(fitted(scene, store.values, versions));
-  deriveAll(scene, store);
-  document.onkeydown = ({ key, target }) => {
-    if (key === "Escape" && !target.closest("input, dialog"))
-      store.set({ row: undefined, hover: undefined, lasso: undefined, search: undefined });
-  };
+export async function workspace(scene, store) {
+  store.set({ pictures: scene.sprites.length ? new Pictures(scene, store) : undefined });
+  deriveFilters(scene, store);
+  deriveLooks(scene, store);
+  derivePoints(scene, store);
+  await store.settled();
+  if (!store.values.coloring || !store.values.shown) throw new Error(store.values.outage ?? store.values.notice);
+
+  const correcting = correctionBar(scene, store);
   return {
-    controls: [legendSection(scene, store), finder(scene, store)],
-    main: [toolbar(scene, store), notices(scene, store), viewGrid(scene, store), panel(scene, store)],
+    controls: [searchSection(scene, store), ...legendSections(scene, store)],
+    main: [
+      toolbar(scene, store),
+      notices(scene, store),
+      viewGrid(scene, store),
+      panel(scene, store, correcting.element),
+    ],
+    onKey(event) {
+      if (event.key !== "Escape") correcting.onKey(event);
+      else if (!event.target.closest("input")) store.set(lettingGo(store.values));
+    },
   };
 }
 
-/** A saved view, less whatever this scene does not have. */
-function fitted(scene, saved, versions) {
-  const columns = [...scene.columns, ...scene.componentColumns];
-  const column = (name) => (columns.includes(name) ? name : undefined);
-  const lists = scene.lists.map(([key]) => key);
-  const replaced = saved.versions !== undefined && saved.versions !== versions;
-  return {
-    versions,
-    color: column(saved.color) ?? scene.colorColumn ?? scene.componentColumns[0],
-    caption: column(saved.caption) ?? scene.captionColumn,
-    row: scene.rows.includes(saved.row) ? saved.row : undefined,
-    panel: PANELS.includes(saved.panel) ? saved.panel : "point",
-    list: [saved.list, "changed"].find((key) => lists.includes(key)),
-    filter: column(saved.filter?.column) && saved.filter,
-    lasso: scene.projections[saved.lasso?.projection]?.views[saved.lasso.side] && saved.lasso,
-    // These are places in pictures and legends, which a new export draws afresh.
-    ...(replaced && {
-      cameras: undefined,
-      closed: undefined,
-      lasso: undefined,
-      filter: undefined,
-      notice: "The run has changed on disk. This is how it stands now.",
-    }),
-  };
+/** First of the point, then of what it was chosen among. */
+function lettingGo({ point }) {
+  return point === undefined
+    ? { lasso: undefined, held: undefined, search: undefined }
+    : { point: undefined, hover: undefined };
+}
+
+function deriveLooks(scene, store) {
+  store.derive(["color"], async ({ color }) => ({ coloring: await scene.column(color) }));
+  // Texts can be megabytes, so they wait for the first picture.
+  store.derive(["drawn", "caption"], async ({ drawn, caption }) => ({
+    captions: drawn && (await scene.column(caption)),
+  }));
+  store.derive(["drawn", "unnamed"], async ({ drawn, unnamed }) => ({
+    topics: drawn && !unnamed ? await Promise.all(scene.special.topics.map((name) => scene.column(name))) : undefined,
+  }));
+}
+
+function derivePoints(scene, store) {
+  const withNeighbors = async (point) =>
+    point === undefined ? undefined : { point, lists: point < scene.size ? await scene.neighborsOf(point) : {} };
+  store.derive(["point"], async ({ point }) => ({ pinned: await withNeighbors(point) }));
+  store.derive(["point"], ({ point }) => scene.identify(point));
+  store.derive(["hover"], async ({ hover }) => ({ hovered: await withNeighbors(hover) }));
+  // The inspector follows the pointer until a point is clicked.
+  store.watch(["pinned", "hovered"], ({ pinned, hovered }) => store.set({ inspected: pinned ?? hovered }));
 }
