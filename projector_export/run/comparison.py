@@ -56,6 +56,7 @@ class Comparison:
     def most_changed(self, count: int = 10) -> list[dict[str, Any]]:
         """Their `row` in the first run, `other_row` in the second, `overlap`, and the first run's labels."""
         items = self.by_change[:count]
+        items = items[self.item_overlap[items] < 1]
         points = self.first_points[items]
         columns = {
             "row": self.first.rows[points],

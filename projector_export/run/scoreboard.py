@@ -17,6 +17,7 @@ from ..core.columns import free_name, records
 from ..core.errors import InputError
 from ..core.vectors import Array, Rows
 from ..pca.model import count_for_share
+from ..pca.sparse import Centred
 from . import display
 from .overlap import Neighborhood, join_runs, overlap_of, require_enough_items
 from .run import Run
@@ -179,11 +180,17 @@ def _components_for_share(run: Run) -> int | None:
         return None
     vectors = run.original_vectors()
     size, width = vectors.shape
-    if width > min(size, _WIDEST):
+    if width > min(size, _WIDEST) or vectors.sparse is not None:
         sample = vectors.take(np.sort(np.random.default_rng(0).permutation(size)[:_WIDEST]))
-        centred = np.concatenate([pca.centring(block, np.float64) for block in sample.blocks()])
-        centred -= centred.mean(axis=0)
-        products = centred @ centred.T
+        if sample.sparse is None:
+            centred = np.concatenate([pca.centring(block, np.float64) for block in sample.blocks()])
+            centred -= centred.mean(axis=0)
+            products = centred @ centred.T
+        else:
+            matrix = Centred.of(sample.sparse, pca.centring).matrix
+            products = (matrix @ matrix.T).toarray()
+            products -= products.mean(axis=0)
+            products -= products.mean(axis=1, keepdims=True)
     else:
         products, total = np.zeros((width, width)), np.zeros(width)
         for block in vectors.blocks():
