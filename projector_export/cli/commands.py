@@ -95,3 +95,10 @@ def table(arguments: Namespace) -> None:
     require_not_input(run, Path(arguments.output))
     write_table(run.table(), Path(arguments.output))
     print(arguments.output)
+
+
+def share(arguments: Namespace) -> None:
+    from ..dashboard.share import share
+
+    contents = share(arguments.run, arguments.other, output=arguments.output, id_column=arguments.id_column)
+    print(f"{arguments.output}\n{contents}")

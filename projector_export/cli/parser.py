@@ -94,6 +94,14 @@ def _build_parser() -> ArgumentParser:
     table = command("table", "write coordinates, labels and scores as a table")
     table.add_argument("run", metavar="RUN", help=_RUN)
     table.add_argument("-o", "--output", required=True, metavar="FILE", help="a .csv or .parquet")
+
+    share = command("share", "write the Compare page as one HTML file that opens offline")
+    share.add_argument("run", metavar="RUN", help=_RUN)
+    share.add_argument("other", nargs="?", metavar="RUN", help="a second run, to show beside it")
+    share.add_argument(
+        "--id-column", metavar="NAME", help="match items by this label column, or by row (default: by their ids)"
+    )
+    share.add_argument("-o", "--output", required=True, metavar="FILE", help="a .html")
     return parser
 
 
