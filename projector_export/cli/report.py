@@ -7,7 +7,7 @@ from typing import Any
 
 from ..analysis.layouts import title
 from ..core.text import display_text
-from ..outputs.projector.limits import NORMALISED_COLUMNS
+from ..outputs.projector.view import projector_notes
 from ..outputs.wording import score_meanings
 from ..run.folder import safe_name
 from ..run.run import Run
@@ -28,8 +28,7 @@ def export_summary(run: Run) -> str:
     if run.pca.recipe.feature_names:
         for number, features in enumerate(run.pca.first(3).top_features(3), 1):
             lines.append(f"PC{number} weighs " + ", ".join(f"{_cell(n)} {weight:+.2f}" for n, weight in features) + ".")
-    if components < NORMALISED_COLUMNS:
-        lines.append("For the viewer's own t-SNE and UMAP tabs, choose the tensor for_tsne_umap.")
+    lines += projector_notes(run)
     if (found := run.measures.get("graph_recall") or 1) < 0.99:
         lines.append(f"The neighbour search found {found:.1%} of the true neighbours, measured on a sample.")
     if run.reference is not None:

@@ -14,8 +14,9 @@ from ..core.items import Items
 from ..core.join import Side
 from ..core.progress import log
 from ..core.settings import Settings
-from ..core.vectors import ArrayVectors, Vectors
+from ..core.vectors import Array, ArrayVectors, Rows, Vectors
 from ..outputs.projector.limits import NORMALISED_COLUMNS
+from ..outputs.projector.view import View, plan_view
 from ..pca.model import PCA
 from ..pca.reduction import centring_for, components_kept, fit_dataset, require_matching_basis
 from ..run import fingerprints
@@ -36,6 +37,7 @@ class Draft:
     # File name to content.
     sheets: dict[str, bytes]
     vectors: Vectors
+    view: View
     continuation: "Continuation | None"
 
 
@@ -132,4 +134,10 @@ def compute(
     sheets = ({sprite.file: sprite_image} if sprite else {}) | (known_map.sheets if known_map else {})
     if continuation:
         run = replace(run, measures=run.measures | continuation.measures(run))
-    return Draft(run, sheets, points, continuation)
+
+    def widened(sample: Rows, count: int) -> Array:
+        return (basis or fit_dataset(dataset, centring, settings, at_least=count)).project(points.take(sample))[0]
+
+    view = plan_view(run, None if continuation else widened, dataset.thumbnails, shown)
+    run = replace(run, measures=run.measures | {"projector": view.measures})
+    return Draft(run, sheets, points, view, continuation)

@@ -45,7 +45,7 @@ def deliver(draft: Draft, origin: Origin, inputs: InputFiles, *, replaces_any: b
         origin.write(into)
         if run.graph:
             originals.write(draft.vectors, run.pca.centring, run.graph, into)
-        write_projector_files(replace(run, version=version), into)
+        write_projector_files(replace(run, version=version), into, draft.view)
         if draft.continuation:
             draft.continuation.share_files(into)
         inputs.require_unchanged()

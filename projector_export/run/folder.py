@@ -17,6 +17,7 @@ CONFIG = "projector_config.pbtxt"
 
 # In a version's folder, which is named after its content.
 VERSION_PATTERN = "data-[0-9a-f]{12}"
+_GLOB_CHARACTER = r"[*?[]"
 MANIFEST = "manifest.json"
 ITEMS = "items.arrow"
 LABELS = "labels.arrow"
@@ -30,7 +31,9 @@ FORMAT_1_TEXT = "text.json"
 BASIS = "pca.npz"
 METADATA = "metadata.tsv"
 BOOKMARKS = "bookmarks.json"
-SPRITES = {"PNG": "sprite.png", "JPEG": "sprite.jpg"}
+SPRITES = {"PNG": "sprite.png", "JPEG": "sprite.jpg", "ZIP": "sprites.zip"}
+# Of the metadata and the sprite of the tensor that the Projector opens on, where their order is its own.
+BROWSE_PREFIX = "browse-"
 CHECKPOINT = "embedding.ckpt"
 EMBEDDINGS = "embeddings.pbtxt"
 TENSOR_TEXT = ("embedding.tsv", "companion.tsv")
@@ -50,6 +53,7 @@ VERSION_FILES = (
     EMBEDDINGS,
     *SPRITES.values(),
     *(REFERENCE_PREFIX + file for file in SPRITES.values()),
+    *(BROWSE_PREFIX + file for file in (METADATA, *SPRITES.values())),
     *TENSOR_TEXT,
     f"{CHECKPOINT}.index",
     f"{CHECKPOINT}.data-00000-of-00001",
@@ -74,6 +78,19 @@ def damaged_error(run: Path, cause: object) -> InputError:
 def state_text(version: str) -> str:
     """A relative prefix lets the run be moved."""
     return f'model_checkpoint_path: "{version}/{CHECKPOINT}"\n'
+
+
+def has_glob_characters(run: Path) -> bool:
+    """TensorBoard looks for a checkpoint by globbing, so it finds none under a path with these."""
+    return bool(re.search(_GLOB_CHARACTER, str(run.resolve())))
+
+
+def findable_state_text(run: Path, version: str) -> str:
+    """TensorBoard notices a new version only by finding its checkpoint. It takes the last line, and we the first."""
+    if not has_glob_characters(run):
+        return state_text(version)
+    pattern = os.fsencode(re.sub(_GLOB_CHARACTER, "?", str(run.resolve() / version)))
+    return state_text(version) + state_text("".join(f"\\{byte:03o}" for byte in pattern))
 
 
 def current_version(run: Path) -> str | None:

@@ -85,7 +85,7 @@ def _switch(run: Path, staging: Path, version: str) -> None:
         with suppress(FileNotFoundError):
             old_config = (run / old / folder.EMBEDDINGS).read_bytes()
     (staging / "both").write_bytes(old_config + config)
-    (staging / "state").write_bytes(folder.state_text(version).encode())
+    (staging / "state").write_bytes(folder.findable_state_text(run, version).encode())
     (staging / "config").write_bytes(config)
     for file in staging.rglob("*"):
         if file.is_file():

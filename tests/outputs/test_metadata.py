@@ -11,7 +11,7 @@ def test_any_text_keeps_its_line_when_read_in_pieces(seed, monkeypatch):
     monkeypatch.setattr(metadata, "METADATA_PIECE_BYTES", 101)
     choose = random.Random(seed)
     texts = ["".join(choose.choices("a1 \t\n\r\0é日😀\u2028\ufeff", k=choose.randrange(9))) for _ in range(300)]
-    data = metadata.metadata_tsv({"text": np.array(texts, object), "row": np.arange(300)})
+    data = metadata.metadata_tsv(*metadata.metadata_lines({"text": np.array(texts, object), "row": np.arange(300)}))
 
     pieces = "".join(data[start : start + 101].decode() for start in range(0, len(data), 101))
     header, *lines, end = (line.split("\t") for line in pieces.split("\n"))

@@ -30,7 +30,7 @@ def server(logdir):
 
 
 def served(server, run):
-    name = server.embeddings(run)[0]["tensorName"]
+    name = next(entry for entry in server.embeddings(run) if entry["tensorName"].startswith("embedding"))["tensorName"]
     lines = server.projector("metadata", run=run, name=name).decode().splitlines()[1:]
     tensor = np.frombuffer(server.projector("tensor", run=run, name=name), np.float32)
     return tensor.reshape(len(lines), -1), [line.split("\t")[0] for line in lines]
@@ -41,7 +41,7 @@ def test_a_moved_run_is_served_beside_a_training(server, logdir, digits):
     tensor, labels = served(server, "moved é")
     np.testing.assert_array_equal(tensor, digits.embedding)
     assert labels == [str(label) for label in digits.labels["label"]]
-    (embedding,) = server.embeddings("moved é")
+    embedding = server.embeddings("moved é")[0]
     assert server.projector("sprite_image", run="moved é", name=embedding["tensorName"]).startswith(b"\x89PNG")
 
 
@@ -71,9 +71,11 @@ def test_the_projector_is_active_on_the_first_visit(digits, tmp_path, exported_l
 
 
 def test_glob_characters_in_the_path(server, logdir):
-    run = export(blobs()[0], components=3, layouts="none", logdir=logdir / "runs [1]", name="x")
-    np.testing.assert_array_equal(served(server, "runs [1]/x")[0], run.embedding)
-    assert len(server.embeddings("runs [1]/x")) == 2
+    for seed in range(3):
+        run = export(blobs(seed=seed)[0], components=3, layouts="none", logdir=logdir / "runs [1]", name="x")
+        np.testing.assert_array_equal(served(server, "runs [1]/x")[0], run.embedding)
+        assert len(server.embeddings("runs [1]/x")) == 2
+    assert load(run.path).version == run.version
 
 
 def test_format_1_is_still_served(server, logdir):

@@ -38,9 +38,9 @@ def test_labels_come_back_exactly(tmp_path):
 def test_few_columns_get_a_companion(components, features, real_columns, tmp_path):
     run = quick(tmp_path, DATA[:, :features], components=components)
     reader = tf.train.load_checkpoint(tf.train.latest_checkpoint(run.path))
-    own, companion = sorted(reader.get_variable_to_shape_map())
+    companion, own = sorted(reader.get_variable_to_shape_map())
     assert own.startswith(f"embedding_{components or features}d")
-    assert companion.startswith("for_tsne_umap_50d")
+    assert companion.startswith("browse_50d")
     np.testing.assert_array_equal(reader.get_tensor(own), run.embedding)
     assert list(reader.get_tensor(companion).any(axis=0)) == [True] * real_columns + [False] * (50 - real_columns)
 

@@ -5,42 +5,49 @@ import math
 
 import numpy as np
 
-from ...analysis.layouts import leading_columns, title
 from ...core.text import display_text
 from ...core.vectors import Array
 from ...run.run import Run
-from .limits import PCA_AXES, UMAP_SAMPLE
+from ..wording import projection_title
+from .limits import UMAP_SAMPLE
+from .view import View
 
 # The file is fetched before the first picture, so coordinates get only the digits that can be seen.
-_STEPS_ALONG_AN_AXIS = 2000
+_STEPS_ALONG_AN_AXIS = 5000
+# A flat camera draws each thumbnail at its full size. One with perspective draws them small, until one zooms in.
+_LARGEST_FLAT_THUMBNAIL = 32
+_FRONTAL_CAMERA = {"orthographic": False, "position": [0, 0, 1.7], "target": [0, 0, 0], "zoom": 1}
 
 
-def bookmarks_json(run: Run, columns: int, color: str | None) -> bytes:
-    """One bookmark a projection, for a tensor with this many columns."""
-    # Loading a bookmark replaces all of a point's coordinates, so each brings the PCA tab's along.
-    pca = _members(leading_columns(run.reduced, min(columns, PCA_AXES)), [f"pca-{i}" for i in range(PCA_AXES)])
+def bookmarks_json(run: Run, view: View, color: str | None, cell: int) -> bytes:
+    """One bookmark a projection. `cell` is a thumbnail's side, or 0."""
+    points = view.sample[view.order]
+    # Colours tint thumbnails, which suits only drawings.
+    is_tinted = not run.sprite or run.sprite.inverted
     bookmarks = []
     for name, coordinates in run.projections.items():
-        if name == "pca":
-            tab, points = "pca", pca
-        else:
-            tab, keys = _carrier(coordinates)
-            own = _members(coordinates, keys, exact=name not in run.settings["layouts"])
-            points = list(map(",".join, zip(own, pca, strict=True)))
-        state = json.dumps(_state(run, name, tab, columns, color))
-        bookmarks.append(state[:-1] + ', "projections": [{' + "},{".join(points) + "}]}")
+        tab, keys = _carrier(len(points), coordinates.shape[1])
+        state = _state(run, name, tab) | {
+            "dataSetDimensions": view.tensor.shape,
+            "selectedColorOptionName": display_text(color) if is_tinted and color else "No color map",
+        }
+        if cell > _LARGEST_FLAT_THUMBNAIL and coordinates.shape[1] == 2:
+            state["cameraDef"] = _FRONTAL_CAMERA
+        members = _members(coordinates[points], keys, exact=name not in ("pca", *run.settings["layouts"]))
+        bookmarks.append(json.dumps(state)[:-1] + ', "projections": [{' + "},{".join(members) + "}]}")
     return ("[" + ",\n".join(bookmarks) + "]").encode()
 
 
-def _carrier(coordinates: Array) -> tuple[str, list[str]]:
-    """The tab whose keys hold a layout.
+def _carrier(points: int, dimensions: int) -> tuple[str, list[str]]:
+    """The tab whose keys hold a picture.
 
-    The t-SNE tab would start optimising it. The UMAP tab, when next opened, would mix its own sample
-    into a large layout. The Custom tab recomputes every point, but has two axes only.
+    The Custom tab claims nothing about it, but has two axes only. The t-SNE tab would start optimising it.
+    The UMAP tab, when next opened, would mix its own sample into a large one.
     """
-    if len(coordinates) > UMAP_SAMPLE and coordinates.shape[1] == 2:
+    if dimensions == 2:
         return "custom", ["linear-x", "linear-y"]
-    return "umap", ["umap-0", "umap-1", "umap-2"]
+    tab = "umap" if points <= UMAP_SAMPLE else "pca"
+    return tab, [f"{tab}-{axis}" for axis in range(3)]
 
 
 def _members(coordinates: Array, keys: list[str], exact: bool = False) -> list[str]:
@@ -55,19 +62,23 @@ def _digits(axis: Array) -> int:
     return math.ceil(math.log10(_STEPS_ALONG_AN_AXIS * float(np.abs(axis).max()) / spread)) if spread else 1
 
 
-def _state(run: Run, name: str, tab: str, columns: int, color: str | None) -> dict[str, object]:
+def _state(run: Run, name: str, tab: str) -> dict[str, object]:
     dimensions = run.projections[name].shape[1]
     labels = list(run.label_names.values()) or ["row"]
     text_labels = [label for label in labels if run.metadata[label].dtype == object]
     label_column = display_text((text_labels or labels)[0])
-    state = {
-        "label": f"{title(name)} (recall {run.scores[name]['recall']:.2f})",
+    notes = [f"recall {run.scores[name]['recall']:.2f}"]
+    if name == "pca" and len(run.pca.components) >= dimensions and not run.settings["basis"]:
+        notes.append(f"{run.pca.explained_variance_ratio[:dimensions].sum():.1%} of the variance")
+    state: dict[str, object] = {
+        "label": f"{projection_title(run, name)} ({', '.join(notes)})",
+        # Loading a bookmark wipes what the tabs have computed, but they do not notice. An empty filter gives
+        # them a fresh copy of all the points, so each computes its own picture anew when it is next opened.
+        "filteredPoints": [],
         "selectedProjection": tab,
-        "dataSetDimensions": [len(run.rows), columns],
         "selectedPoints": [],
-        "selectedColorOptionName": display_text(color),
         "selectedLabelOption": label_column,
-        "pcaComponentDimensions": list(range(min(run.settings["dimensions"], columns))),
+        "pcaComponentDimensions": list(range(dimensions)),
         # The rest are the viewer's own defaults, for when its tabs are used afterwards.
         "tSNEIteration": 0,
         "tSNEPerplexity": 25,

@@ -1,8 +1,11 @@
 """metadata.tsv, written so that the viewer shows each label as it was given, on the right point."""
 
 import re
+from decimal import Decimal
 
-from ...core.columns import Columns
+import numpy as np
+
+from ...core.columns import Columns, objects
 from ...core.text import MISSING, SPACE, display_text
 from ...core.vectors import Array
 from .limits import METADATA_PIECE_BYTES
@@ -18,25 +21,37 @@ _SURVIVES_AS_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _SPECIAL_NAMES = ("__next__", "__seq_next__", "__proto__")
 
 
-def metadata_tsv(columns: Columns) -> bytes:
+def metadata_lines(columns: Columns) -> tuple[str, list[str]]:
+    """The header, and a line for each point."""
     header = [display_text(name) + KEEP_AS_TEXT * (name in _SPECIAL_NAMES) for name in columns]
-    rows = zip(*map(_cells, columns.values()), strict=True)
-    lines = "\n".join(["\t".join(header), *map("\t".join, rows), ""])
-    return _clear_piece_boundaries(bytearray(lines.encode(errors="replace")))
+    return "\t".join(header), list(map("\t".join, zip(*map(_cells, columns.values()), strict=True)))
+
+
+def metadata_tsv(header: str, lines: list[str]) -> bytes:
+    return _clear_piece_boundaries(bytearray("\n".join([header, *lines, ""]).encode(errors="replace")))
 
 
 def _cells(column: Array) -> list[str]:
     if column.dtype.kind == "f":
+        values, codes = np.unique(column, return_inverse=True)
         # NumPy gives float32 its own shortest digits: 0.1, not 0.10000000149.
-        return [MISSING if text == "nan" else text for text in column.astype(str).tolist()]
+        return objects(list(map(_as_javascript_writes, values.astype(str).tolist())))[codes].tolist()
     if column.dtype.kind in "iu" and -1e15 < column.min() <= column.max() < 1e15:
         return list(map(str, column.tolist()))
-    return [_cell(value) for value in column.tolist()]
+    return [_as_javascript_writes(str(cell)) if isinstance(cell, float) else _cell(cell) for cell in column.tolist()]
+
+
+def _as_javascript_writes(number: str) -> str:
+    """The legend takes its colours from the cells' text, and the points theirs from the numbers written out again."""
+    digits, _, exponent = number.partition("e")
+    if not exponent:
+        return {"nan": MISSING, "-0.0": "0"}.get(number) or number.removesuffix(".0")
+    return f"{Decimal(number):f}" if -7 < int(exponent) < 21 else f"{digits}e{int(exponent):+}"
 
 
 def _cell(value: object) -> str:
     text = display_text(value)
-    altered = not isinstance(value, float) and _JAVASCRIPT_NUMBER.fullmatch(text)
+    altered = _JAVASCRIPT_NUMBER.fullmatch(text)
     return text + KEEP_AS_TEXT if altered and not _SURVIVES_AS_NUMBER.fullmatch(text) else text
 
 
