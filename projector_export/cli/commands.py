@@ -80,7 +80,9 @@ def plot(arguments: Namespace) -> None:
     elif arguments.components:
         name, figure = "components", plots.components(run)
     else:
-        name, figure = arguments.layout, plots.scatter(run, arguments.layout, arguments.color_by)
+        # The topics' names need a map to stand on.
+        name = arguments.layout or next(iter(run.layouts if "topic" in run.derived else []), "pca")
+        figure = plots.scatter(run, name, arguments.color_by)
     file = Path(arguments.output or report.picture_name(run, name))
     require_not_input(run, file)
     plots.save(figure, file)

@@ -85,7 +85,9 @@ def _build_parser() -> ArgumentParser:
     plot = command("plot", "draw a run's projections or its PCA")
     plot.add_argument("run", metavar="RUN", help=_RUN)
     picture = plot.add_mutually_exclusive_group()
-    picture.add_argument("--layout", default="pca", metavar="NAME", help="pca (the default), umap, tsne, yours, or all")
+    picture.add_argument(
+        "--layout", metavar="NAME", help="pca, umap, tsne, yours, or all (default: pca; for texts, umap)"
+    )
     picture.add_argument("--scree", action="store_true", help="draw the variance by component")
     picture.add_argument("--components", action="store_true", help="draw the components, as images or top features")
     plot.add_argument("--color-by", metavar="COLUMN", help="a metadata column (default: the class column)")
