@@ -1,12 +1,13 @@
 """The shown points in the original space, and the distances between them."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ..core.threads import ordered_map, slices
-from ..core.vectors import BLOCK_WORKERS, Array, ArrayVectors, Rows, Vectors, rows_per_block
+from ..core.vectors import BLOCK_WORKERS, Array, Rows, Vectors, rows_per_block
 from ..pca.centring import Centring, require_float32_range
 
 # Up to this many points, all arithmetic is float64.
@@ -25,8 +26,8 @@ class Space:
         self.dtype: np.dtype[Any] = np.dtype(dtype)
         # Under the cosine metric, a row of zeros has no direction.
         self.zero = np.zeros(vectors.shape[0], bool)
-        if isinstance(vectors, ArrayVectors) and _are_plain_bytes(vectors.array, centring):
-            self.points, self.unit = np.asarray(vectors.array).reshape(vectors.shape), 1 / (vectors.divisor or 1)
+        if not centring.unit_rows and centring.scale is None and (pixels := _as_bytes(vectors)):
+            self.points, self.unit = pixels
         else:
             self.points = np.empty(vectors.shape, dtype)
             self.unit = self._fill(vectors, centring)
@@ -77,9 +78,6 @@ class Space:
         if len(rows) == len(self):
             return
         self.squares, self.zero = self.squares[rows], self.zero[rows]
-        if self.points.dtype == np.uint8:  # They are the user's.
-            self.points = self.points[rows]
-            return
         for part in slices(len(rows), rows_per_block(self.points.shape[1])):
             self.points[part] = self.points[rows[part]]
         self.points = self.points[: len(rows)]
@@ -125,6 +123,22 @@ class Space:
         return half**-2
 
 
-def _are_plain_bytes(array: Array, centring: Centring) -> bool:
-    """Pixels are used where they lie: as floats they would take four times the memory."""
-    return array.dtype == np.uint8 and array.flags.c_contiguous and not centring.unit_rows and centring.scale is None
+def _as_bytes(vectors: Vectors) -> tuple[Array, float] | None:
+    """The values as bytes, and their unit, if they are 8-bit pixels. Floats would take four times the memory."""
+
+    def packed(block: Array, white: int) -> Array | None:
+        with np.errstate(invalid="ignore", over="ignore"):
+            pixels = (block * np.float32(white) + np.float32(0.5)).astype(np.uint8)
+        return pixels if np.array_equal(np.divide(pixels, white, dtype=np.float32), block) else None
+
+    first = next(vectors.blocks())[:100]
+    white = next((white for white in (255, 1) if packed(first, white) is not None), None)
+    if white is None:
+        return None
+    points, start = np.empty(vectors.shape, np.uint8), 0
+    for block in ordered_map(partial(packed, white=white), vectors.blocks(), BLOCK_WORKERS):
+        if block is None:
+            return None
+        points[start : start + len(block)] = block
+        start += len(block)
+    return points, 1 / white

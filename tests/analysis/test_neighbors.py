@@ -99,3 +99,14 @@ def test_bad_queries_say_what_to_do(tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             run.neighbors(**query)
+
+
+@pytest.mark.parametrize("kind", ["bytes", "pictures", "a late fraction"])
+def test_pixels_from_a_file(kind, tmp_path):
+    data = np.random.default_rng(0).integers(0, 256, (150, 64), np.uint8)
+    if kind == "a late fraction":
+        data = np.vstack([data, data[:1] + 0.25])
+    np.save(tmp_path / "pixels.npy", data.reshape(-1, 8, 8) if kind == "pictures" else data)
+    run = export(tmp_path / "pixels.npy", layouts="umap", refine=False, logdir=tmp_path / "logs")
+    expected = brute_force(data / (255 if kind == "pictures" else 1), 30)[1]
+    np.testing.assert_allclose(run.graph.distances, expected, rtol=1e-5)
