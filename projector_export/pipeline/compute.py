@@ -133,7 +133,7 @@ def compute(
     )
     sheets = ({sprite.file: sprite_image} if sprite else {}) | (known_map.sheets if known_map else {})
     if continuation:
-        run = replace(run, measures=run.measures | continuation.measures(run))
+        run = replace(run, measures=run.measures | continuation.measures(run, points))
 
     def widened(sample: Rows, count: int) -> Array:
         return (basis or fit_dataset(dataset, centring, settings, at_least=count)).project(points.take(sample))[0]

@@ -2,7 +2,7 @@
 
 import filecmp
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,23 @@ from ..core.columns import Columns
 from ..core.errors import InputError
 from ..core.join import Join, Side, join
 from ..core.progress import log
-from ..core.vectors import Array
+from ..core.vectors import Array, Vectors
 from ..pca.model import PCA
 from . import folder, series
-from .comparison import compare
+from .overlap import overlap_of
 from .run import Run
+from .scoreboard import Scoreboard
 from .store import load
 
 _SHAREABLE = (*folder.SPRITES.values(), folder.LABELS, folder.METADATA)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Unsaved(Run):
+    source: Vectors
+
+    def original_vectors(self) -> Vectors:
+        return self.source
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +65,13 @@ class Continuation:
         components = pca.components * signs[: len(pca.components), None]
         return replace(pca, components=components), reduced * signs[: reduced.shape[1]]
 
-    def measures(self, run: Run) -> dict[str, Any]:
-        change = None
-        if run.graph and self.previous.graph:
-            with suppress(InputError):  # They share too few items.
-                change = 1 - compare(run, self.previous).overlap
+    def measures(self, run: Run, vectors: Vectors) -> dict[str, Any]:
+        change, points = None, self.joined.matched
+        if run.graph and self.previous.graph and len(points) > 2:
+            unsaved = _Unsaved(**{field.name: getattr(run, field.name) for field in fields(run)}, source=vectors)
+            board = Scoreboard((unsaved, self.previous), (points, self.joined.lines[points]))
+            with suppress(InputError):  # The step before has just been replaced.
+                change = 1 - float(np.nanmean(overlap_of(*board.neighborhoods)[0]))
         return {"series": {"follows": self.previous.version, "change": change}}
 
     def share_files(self, version: Path) -> None:
