@@ -126,6 +126,11 @@ def _checked_header(file: IO[bytes], size: int, path: Path) -> tuple[tuple[int, 
     promised, held = math.prod(shape) * max(dtype.itemsize, 1), size - file.tell()
     if promised > held and not dtype.hasobject:
         raise cut_short_error(path, promised, held, "bytes of values")
+    if promised < held and not dtype.hasobject:
+        raise InputError(
+            f"{path} holds {held - promised:,} more bytes than its array of shape {shape}. It is damaged, or several "
+            "arrays were saved to one open file. Save each to a file of its own, and give their folder."
+        )
     return shape, fortran_order, dtype
 
 

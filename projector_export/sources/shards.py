@@ -79,8 +79,11 @@ def read_shards(paths: list[Path], origin: Path, request: Request) -> Dataset:
     if first is None:
         raise empty_error(origin, "every shard is empty")
     paths = list(counts)
-    if any(labels) and not all(labels):
-        raise InputError(f"{paths[list(map(bool, labels)).index(False)]} lacks the other shards' labels. Add them.")
+    # A shard with no labels at all still has rows.
+    blank = next((name for own in labels for name in own), None)
+    labels = [
+        own or ({blank: np.full(counts[path], None)} if blank else {}) for own, path in zip(labels, paths, strict=True)
+    ]
     shards = _Shards(paths, list(counts.values()), replace(request, labelled=False))
     shape = (sum(counts.values()), first.vectors.shape[1])
     vectors = stacked(kept) if kept else StreamedVectors(shape, shards.pieces)

@@ -38,17 +38,20 @@ def test_reading_an_array_imports_nothing_heavy():
 
 
 def test_torch_with_gradients_and_in_bfloat16():
-    torch = pytest.importorskip("torch", reason="PyTorch is too large for the test extra")
+    import torch
+
     tensor = torch.tensor(X, requires_grad=True)
     dataset = read(tensor * 1, list(torch.arange(12)))
     assert np.array_equal(matrix(dataset), X)
     assert labels_of(dataset) == {"label": list(range(12))}
     assert np.array_equal(matrix(read(list(tensor))), X)
+    assert np.array_equal(read(tensor.to_sparse()).vectors.matrix.toarray(), X)
     assert np.allclose(matrix(read(tensor.bfloat16())), X, rtol=2**-8)
 
 
 def test_jax_in_bfloat16():
-    jnp = pytest.importorskip("jax.numpy", reason="JAX is too large for the test extra")
+    import jax.numpy as jnp
+
     values = matrix(read(jnp.asarray(X, jnp.bfloat16)))
     assert values.dtype == np.float32
     assert np.allclose(values, X, rtol=2**-8)
@@ -147,6 +150,7 @@ def test_npy(tmp_path):
     np.save(path, X.astype(">f8"))
     assert np.array_equal(matrix(read(path)), X)
     assert read(path).name == "mine [1]"
+    assert "several arrays" in refusal(write(tmp_path / "two.npy", 2 * path.read_bytes()))
     assert "promises 480 bytes" in refusal(write(path, path.read_bytes()[:-1]))
 
 

@@ -1,4 +1,4 @@
-"""Damaged files end in a result or an InputError, and oversized ones are refused within a memory cap."""
+"""Damaged files give the written values or an InputError, and oversized ones are refused within a memory cap."""
 
 import contextlib
 import gzip
@@ -19,6 +19,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from safetensors.numpy import save_file
+from scipy import sparse
 from sources.reading import WORDS, X, idx_bytes, matrix, pictures, read, write, write_grey
 
 from projector_export.core.errors import InputError
@@ -40,6 +41,8 @@ def samples(tmp_path_factory):
     lists[["text"]].to_csv(folder / "one.csv", index=False)
     np.save(folder / "x.npy", X)
     np.savez(folder / "x.npz", x=X, y=WORDS)
+    sparse.save_npz(folder / "sparse.npz", sparse.csr_array(X))
+    write(folder / "by-name.json", json.dumps(dict(zip(WORDS, X.tolist(), strict=True))))
     save_file({"x": X}, folder / "x.safetensors")
     write(folder / "x.idx", idx_bytes(np.ones((12, 2, 2))))
     write(folder / "x.vec", "12 5\n" + "".join(f"w {' '.join(map(str, row))}\n" for row in X))
@@ -51,47 +54,84 @@ def samples(tmp_path_factory):
 
 
 def mutated(content, generator):
-    for _ in range(generator.randint(1, 3)):
-        start = generator.randrange(min(len(content), generator.choice([24, 130, 1 << 20])) + 1)
-        removed = generator.choice([0, 1, 1, 1, 8, len(content)])
-        added = generator.choice([generator.choice(SPLICES), generator.randbytes(1), b""])
-        content = content[:start] + added + content[start + removed :]
-    return content
+    start = generator.randrange(min(len(content), generator.choice([24, 130, 1 << 20])) + 1)
+    removed = generator.choice([0, 1, 1, 1, 8, len(content)])
+    added = generator.choice([generator.choice(SPLICES), generator.randbytes(1), b""])
+    return content[:start] + added + content[start + removed :]
 
 
-def assert_aligned_or_refused(*arguments, **options):
-    with contextlib.suppress(InputError):
-        dataset = read(*arguments, **options)
-        rows = len(matrix(dataset))
-        assert all(column.shape == (rows,) for column in dataset.labels.values())
-        assert not dataset.thumbnails or len(pictures(dataset)) == rows
+def attempts(samples, folder, name):
+    generator = random.Random(name)
+    for attempt in range(ROUNDS):
+        yield write(folder / f"{attempt}{name}", mutated((samples / name).read_bytes(), generator)), bool(attempt % 2)
 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "name",
-    ["lists.csv", "lists.parquet", "lists.jsonl", "wide.tsv", "x.npy", "x.npz", "x.safetensors", "x.idx", "x.vec",
-     "x.bin", "european.csv", "labels.csv", "one.csv", "labels.txt", "tokenizer.json", "0.png"],
+    ["lists.csv", "lists.parquet", "lists.jsonl", "wide.tsv", "x.npy", "x.npz", "x.safetensors", "x.vec", "x.bin",
+     "european.csv", "sparse.npz", "by-name.json"],
 )  # fmt: skip
-def test_mutated_files(samples, tmp_path, name):
-    generator = random.Random(name)
-    for attempt in range(ROUNDS):
-        path = write(tmp_path / f"{attempt}{name}", mutated((samples / name).read_bytes(), generator))
-        for arguments in [(X[:1], None, [path])] if name == "0.png" else [(path,), (X, path)]:
-            assert_aligned_or_refused(*arguments, drop_bad_rows=bool(attempt % 2))
+def test_one_damaged_place_leaves_the_other_rows_right(samples, tmp_path, name):
+    """The place can span two rows, and no reader can tell a changed digit. Every other row has its values and word."""
+    for path, drop in attempts(samples, tmp_path, name):
+        with contextlib.suppress(InputError):
+            dataset = read(path, drop_bad_rows=drop)
+            values = matrix(dataset)
+            assert all(column.shape == values.shape[:1] for column in dataset.labels.values())
+            if len(values) <= 2 or not values.shape[1]:
+                continue  # Cut short at the top, or text for a model.
+            if values.shape[1] == 4 and path.read_bytes()[:11] != (samples / name).read_bytes()[:11]:
+                continue  # A column that is renamed leaves its series, and the report says so.
+            assert values.shape[1] == 5, path.read_bytes()
+            same = np.isclose(values[:, None], X, atol=1e-6).all(axis=2)
+            assert same.any(axis=1).sum() >= len(values) - 2, path.read_bytes()
+            for column in dataset.labels.values():
+                words = [(word, row.argmax()) for word, row in zip(column, same, strict=True) if row.any()]
+                assert sum(word in WORDS and word != WORDS[row] for word, row in words) <= 1, path.read_bytes()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "name", ["labels.csv", "one.csv", "labels.txt", "lists.csv", "lists.parquet", "lists.jsonl", "x.npz"]
+)
+def test_damage_never_moves_labels_to_other_rows(samples, tmp_path, name):
+    for path, _ in attempts(samples, tmp_path, name):
+        with contextlib.suppress(InputError):
+            for column in read(X, path).labels.values():
+                moved = [word for word, right in zip(column, WORDS, strict=True) if word in WORDS and word != right]
+                assert len(moved) <= 1, path.read_bytes()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_damaged_pictures_and_tokenizers(samples, tmp_path):
+    for path, _ in attempts(samples, tmp_path, "0.png"):
+        with contextlib.suppress(InputError):
+            assert (pictures(read(X[:1], None, [path])) == 9).all()
+    for path, _ in attempts(samples, tmp_path, "x.idx"):
+        with contextlib.suppress(InputError):
+            assert np.count_nonzero(matrix(read(path)) != np.float32(1 / 255)) <= 1
+    for path, _ in attempts(samples, tmp_path, "tokenizer.json"):
+        with contextlib.suppress(InputError):
+            assert np.sum(read(X, path).labels["label"] != np.arange(12).astype(str)) <= 2
 
 
 def test_mutated_projector_folders(tmp_path):
     generator = random.Random(0)
     config = """embeddings { tensor_name: "x" tensor_path: "x.bytes" tensor_shape: [12, 5] metadata_path: "m.tsv"
         sprite { image_path: "s.png" single_image_dim: [2, 2] } }"""
-    files = {"projector_config.pbtxt": config.encode(), "m.tsv": b"a\tb\n" + b"x\t1\n" * 12}
+    metadata = "a\tb\n" + "".join(f"{word}\t1\n" for word in WORDS)
+    files = {"projector_config.pbtxt": config.encode(), "m.tsv": metadata.encode()}
     write(tmp_path / "x.bytes", X.astype("<f4").tobytes())
     write_grey(tmp_path / "s.png", 9)
     for attempt in range(2 * ROUNDS):
         for position, (name, content) in enumerate(files.items()):
             write(tmp_path / name, mutated(content, generator) if attempt % 2 == position else content)
-        assert_aligned_or_refused(tmp_path)
+        with contextlib.suppress(InputError):
+            dataset = read(tmp_path)
+            assert np.array_equal(matrix(dataset), X.astype("<f4"))
+            assert np.sum(dataset.labels.get("a", np.array(WORDS)) != WORDS) <= 2
+            assert not dataset.thumbnails or (pictures(dataset) == 9).all()
 
 
 def png_header(side):
@@ -132,7 +172,7 @@ def test_refusals_within_a_memory_cap(tmp_path):
         (tmp_path / str(side)).mkdir()
         write(tmp_path / str(side) / "0.png", png_header(side))
     os.truncate(write(tmp_path / "huge.csv", "1,2\n"), 17 << 30)
-    os.truncate(write(tmp_path / "wide.npy", npy_header((1, 1 << 25))), 1 << 28)
+    os.truncate(write(tmp_path / "wide.npy", npy_header((1, 1 << 25))), 128 + (1 << 27))
     os.truncate(write(tmp_path / "header.safetensors", (1 << 31).to_bytes(8, "little") + b"{"), 1 << 32)
     pq.write_table(
         pa.table({"v": pa.nulls(40_000_000, pa.float32()), "w": pa.nulls(40_000_000, pa.float32())}),

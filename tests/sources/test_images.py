@@ -1,5 +1,7 @@
 """Thumbnails from arrays and files, and folders of images as vectors."""
 
+import struct
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -153,3 +155,14 @@ def test_a_folder_of_mixed_sizes_with_a_bad_file(tmp_path):
     dataset = read(tmp_path, ["x", "y", "z"], drop_bad_rows=True, model="pixels")
     assert np.allclose(matrix(dataset), np.full((2, 64 * 64), [[10], [30]]) / 255)
     assert (labels_of(dataset)["label"], shades(dataset)) == (["x", "z"], [10, 30])
+
+
+def test_a_jpeg_with_an_odd_exif_tag(tmp_path):
+    # Orientation 6, and a resolution stored as text, which Pillow reads but cannot write back.
+    entries = struct.pack("<HHII", 0x0112, 3, 1, 6) + struct.pack("<HHI4s", 0x011A, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + entries + bytes(4)
+    wide = Image.new("L", (32, 16))
+    wide.paste(255, (0, 0, 16, 16))
+    wide.save(tmp_path / "0.jpg", exif=exif)
+    (turned,) = pictures(read(X[:1], None, tmp_path), 32)
+    assert (turned[4, 16, 0], turned[28, 16, 0]) == (255, 0)

@@ -128,7 +128,7 @@ def test_the_tutorials_pair_of_tsv_files(tmp_path):
 def test_vocab_txt_is_verbatim(tmp_path):
     dataset = read(TABLE, write(tmp_path / "vocab.txt", "\n".join(TOKENS) + "\n"))
     assert (labels_of(dataset), dataset.metric) == ({"label": TOKENS}, "cosine")
-    assert "13 labels" in refusal(TABLE, write(tmp_path / "vocab.txt", "\n".join(["word", *TOKENS])))
+    assert "13 tokens" in refusal(TABLE, write(tmp_path / "vocab.txt", "\n".join(["word", *TOKENS])))
 
 
 def test_byte_level_tokens_read_as_text(tmp_path):
@@ -166,3 +166,66 @@ def test_a_pytorch_projector_folder(tmp_path):
         assert np.array_equal(matrix(dataset), X)
         assert labels_of(dataset) == {"label": TOKENS}
         assert shades(dataset) == list(range(0, 120, 10))
+
+
+@pytest.mark.parametrize("word", ["area 51", "web 2.0"])
+def test_a_word_that_ends_in_a_number(tmp_path, word):
+    tokens = [*TOKENS[:7], word, *TOKENS[8:]]
+    dataset = read(write(tmp_path / "glove.txt", lines(tokens)))
+    assert (labels_of(dataset), matrix(dataset).tolist()) == ({"label": tokens}, TABLE.tolist())
+
+
+@pytest.mark.parametrize(
+    "tensors",
+    [
+        {"e.weight": TABLE.astype(np.uint32), "e.scales": TABLE[0]},
+        {"e.qweight": TABLE.astype(np.int32)},
+        {"e.weight": TABLE.astype(ml_dtypes.float8_e4m3fn), "e.weight_scale": TABLE[:, 0].copy()},
+    ],
+)
+def test_quantised_weights(tmp_path, tensors):
+    save_file(tensors, tmp_path / "model.safetensors")
+    assert "quantised" in refusal(tmp_path, key="weight")
+
+
+def test_a_tensor_of_an_unknown_type_is_named(tmp_path):
+    header = {
+        "a": {"dtype": "F32", "shape": [12, 5], "data_offsets": [0, 240]},
+        "b": {"dtype": "F4", "shape": [4, 4], "data_offsets": [240, 248]},
+    }
+    text = json.dumps(header).encode()
+    path = write(tmp_path / "x.safetensors", len(text).to_bytes(8, "little") + text + TABLE.tobytes() + bytes(8))
+    assert "b (4, 4)" in refusal(path)
+    assert "has the type F4" in refusal(path, key="b")
+    assert np.array_equal(matrix(read(path, key="a")), TABLE)
+
+
+def test_keras_in_bfloat16(tmp_path):
+    import keras
+
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Embedding(12, 5, dtype="bfloat16")])
+    model.layers[0].set_weights([TABLE])
+    model.save(tmp_path / "model.keras")
+    assert np.array_equal(matrix(read(tmp_path / "model.keras")), TABLE.astype(ml_dtypes.bfloat16).astype(np.float32))
+
+
+@pytest.mark.parametrize("place", ["", "/moved/away/"])
+def test_a_config_that_names_its_checkpoint(tmp_path, place):
+    import tensorflow as tf
+
+    tf.train.Checkpoint(embedding=tf.Variable(TABLE)).write(tmp_path / "best" / "model.ckpt")
+    tf.train.Checkpoint(embedding=tf.Variable(-TABLE)).save(tmp_path / "latest")
+    config = f'model_checkpoint_path: "{place}best/model.ckpt" embeddings {{ tensor_name: "embedding" }}'
+    write(tmp_path / "projector_config.pbtxt", config)
+    assert np.array_equal(matrix(read(tmp_path)), TABLE)
+
+
+@pytest.mark.parametrize("rows", [101, 99])
+@pytest.mark.parametrize("name", ["vocab.txt", "vocab.json"])
+def test_a_model_with_its_own_vocabulary(tmp_path, rows, name):
+    tokens = [f"w{i}" for i in range(100)]
+    content = "\n".join(tokens) if name == "vocab.txt" else json.dumps({t: i for i, t in enumerate(tokens)})
+    table = np.ones((rows, 2))
+    assert f"{rows} vectors but 100" in refusal(table, write(tmp_path / name, content))
+    save_file({"wte": table}, tmp_path / "model.safetensors")
+    assert labels_of(read(tmp_path / "model.safetensors", tmp_path / name))["label"] == [*tokens, "<unused 100>"][:rows]

@@ -57,7 +57,8 @@ def test_tables_in_memory(frame):
 
 
 def test_polars():
-    polars = pytest.importorskip("polars", reason="polars is too large for the test extra")
+    import polars
+
     assert_is_the_table(read(polars.DataFrame(LABELS | {"vector": X})))
     assert_is_the_table(read(X, polars.DataFrame(LABELS)))
 
@@ -312,3 +313,24 @@ def test_any_labels_survive_any_dialect(tmp_path, seed):
     dataset = read(tmp_path / "x.csv")
     assert np.array_equal(matrix(dataset), values)
     assert labels_of(dataset)["note"] == texts
+
+
+@pytest.mark.parametrize("slab_bytes", [1 << 14, 1 << 20])
+def test_long_row_groups_are_read_in_slabs(tmp_path, monkeypatch, slab_bytes):
+    monkeypatch.setattr(parquet, "_SLAB_BYTES", slab_bytes)
+    monkeypatch.setattr("projector_export.core.vectors.BLOCK_VALUES", 300)
+    values = np.random.default_rng(0).normal(size=(2700, 5))
+    values[1300, 2] = np.nan
+    pd.DataFrame(values, columns=DIMS).to_parquet(tmp_path / "x.parquet", row_group_size=1200)
+    dataset = read(tmp_path / "x.parquet", vector_columns=DIMS[::-1])
+    assert np.array_equal(matrix(dataset), values[:, ::-1], equal_nan=True)
+
+
+@pytest.mark.parametrize("text", ["a\nb", 'a 5" nail', "plain"])
+def test_a_csv_that_is_parsed_in_parts(tmp_path, monkeypatch, text):
+    monkeypatch.setattr("projector_export.sources.tables.delimited._BLOCK_BYTES", 70)
+    monkeypatch.setattr("projector_export.sources.files._UNPACK_STEP", 70)
+    content = WIDE.assign(text=text).to_csv(index=False).replace('"a 5"" nail"', text)
+    dataset = read(write(tmp_path / "x.csv", content))
+    assert np.array_equal(matrix(dataset), X)
+    assert labels_of(dataset) == LABELS | {"text": [text] * 12}

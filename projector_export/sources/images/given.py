@@ -53,7 +53,10 @@ def _from_path(path: Path, items: Side, request: Request) -> GivenThumbnails:
     rows, labels = items.size, items.columns
     if not path.exists() and not set(str(path)) & set("*?["):
         columns = f" The columns are {listed(list(labels))}." if labels else ""
-        raise InputError(f"--images {path} is not a file, a folder or a column of the labels.{columns}")
+        raise InputError(
+            f"--images {path} is not a file, a folder or a column of paths.{columns} "
+            "A column that holds the pictures themselves is used without --images."
+        )
     if not path.is_file():
         files = [file for file in (files_in if path.is_dir() else files_matching)(path) if suffix(file) in SUFFIXES]
         if not files:

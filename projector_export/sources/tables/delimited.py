@@ -1,8 +1,9 @@
 """CSV, TSV and other delimited text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,16 @@ from pyarrow import csv
 from ...core.columns import Columns
 from ...core.ids import plain_name
 from ...core.messages import empty_error, excerpt
+from ...core.threads import ordered_map
 from ...core.vectors import Array, Vectors
 from ..columns import EXACT_DIGITS, distinct_names, label_column, numbers_if_exact
 from ..files import Content, reading, utf8_bytes
 from ..limits import MAX_EXPANSION, require_loadable
 from ..request import Request
-from .cells import MISSING, is_number
+from .cells import MISSING, is_list_text, is_number
 from .dialect import NO_SEPARATOR, Dialect, decimal_mark, find_dialect
 from .headers import is_header
+from .names import is_usual_name
 from .numbers import as_numpy, is_number_type, parse_numbers
 from .table import Roles, Table
 
@@ -38,7 +41,9 @@ class TextTable(Table):
         content = utf8_bytes(path)
         with reading(path, "a table"):
             dialect = find_dialect(content, "\t;|, ", path)
-            if _is_padded(content, dialect):
+            if _is_one_text_column(dialect):
+                dialect = find_dialect(content, "", path)
+            elif _is_padded(content, dialect):
                 content = _PADDING.sub(b"", content[:])
                 dialect = find_dialect(content, " ", path)
             self.names, self.first = _names_and_first_row(dialect, path, request)
@@ -84,6 +89,18 @@ class TextTable(Table):
         return parse_rows(*arguments, numeric, self.decimal_mark, wanted)
 
 
+def _is_one_text_column(dialect: Dialect) -> bool:
+    """Spaces part the cells only of a table of numbers. Nor do the commas of sentences under a single name."""
+    top, *rows = [row for _, row in dialect.head if any(row)] or [[]]
+    cells = [cell for row in rows for cell in row if cell]
+    if sum(is_number(cell) or is_list_text(cell) for cell in cells[:200]) >= 0.3 * len(cells[:200]):
+        return False
+    if dialect.separator in (" ", NO_SEPARATOR):
+        return True
+    has_one_name = len(top) == 1 and " " not in top[0] and dialect.separator == ","
+    return has_one_name and not any(" " not in "".join(row) or any(map(is_usual_name, row)) for row in rows[:1])
+
+
 def _is_padded(content: Content, dialect: Dialect) -> bool:
     """Whether runs of spaces part the columns."""
     start = content[:4096]
@@ -97,7 +114,10 @@ def _names_and_first_row(dialect: Dialect, path: Path, request: Request) -> tupl
     names = dialect.names_at(top)
     has_header = request.header
     if has_header is None:
-        asked = {*request.id_names, plain_name(request.text or "")} - {""}
+        asked = {
+            *request.id_names,
+            plain_name(request.text or (request.recipe and request.recipe.text_column) or ""),
+        } - {""}
         is_asked_for = bool(asked) and not asked.isdisjoint(map(plain_name, names))
         has_header = is_asked_for or is_header(names, dialect.rows_from(top + 1), path, "--header")
     if not has_header:
@@ -142,35 +162,36 @@ def parse_rows(
     texts = dict.fromkeys(names, pa.string())
     if not body.size:
         return pa.schema(texts).empty_table(), {}
-    # An empty or short line is filled out to the table's width.
-    if 8 * len(names) > MAX_EXPANSION:
-        require_loadable(path, 8 * len(names) * _line_count(body), body.size)
     ragged: dict[int, Any] = {}
-    is_quoted = dialect.quoted and content.find(b'"', start) >= 0
 
     def note(row: Any) -> str:
         ragged[row.number - 1] = row
         return "skip"
 
-    def parse(types: dict[str, Any], *, regular: bool) -> Any:
+    def parse(part: Any, types: Any, on_ragged: Any = None) -> Any:
+        # An empty or short line is filled out to the table's width.
+        if 8 * len(names) > MAX_EXPANSION:
+            require_loadable(path, 8 * len(names) * _line_count(part), part.size)
         return csv.read_csv(
-            pa.BufferReader(body),
+            pa.BufferReader(part),
             # Arrow numbers the ragged rows only when it reads on one thread.
-            csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=regular),
+            csv.ReadOptions(column_names=names, block_size=min(part.size, 4 * _BLOCK_BYTES) + 1, use_threads=False),
             csv.ParseOptions(
                 delimiter=dialect.separator,
-                quote_char='"' if is_quoted else False,
-                newlines_in_values=is_quoted,
+                quote_char='"' if dialect.quoted else False,
+                newlines_in_values=dialect.quoted,
                 ignore_empty_lines=False,
-                invalid_row_handler=None if regular else note,
+                invalid_row_handler=on_ragged,
             ),
             csv.ConvertOptions(column_types=types, null_values=[""], decimal_point=mark, include_columns=wanted),
         )
 
-    try:
-        return parse(texts | dict.fromkeys(numeric, pa.float64()), regular=True), {}
-    except pa.ArrowInvalid:
-        table = parse(texts, regular=False)
+    # Left to share out the work, Arrow would hold the parsed text of the whole file.
+    with suppress(pa.ArrowInvalid):
+        parts = _whole_rows(content, start, dialect.quoted)
+        regular = partial(parse, types=pa.schema(texts | dict.fromkeys(numeric, pa.float64())))
+        return pa.concat_tables(ordered_map(regular, parts)), {}
+    table = parse(body, texts, note)
     # An empty row holds the place of each ragged one, so that later rows keep their numbers.
     is_ragged = np.zeros(table.num_rows + len(ragged), bool)
     is_ragged[list(ragged)] = True
@@ -179,10 +200,22 @@ def parse_rows(
     return table, {position: row for position, row in ragged.items() if row.text.strip(blank)}
 
 
+def _whole_rows(content: Content, start: int, is_quoted: bool) -> Iterator[Any]:
+    """Parts that end at a line break outside quotes. A stray quote can mislead this, and then a part is ragged."""
+    while start < len(content):
+        end = content.find(b"\n", start + _BLOCK_BYTES) + 1 or len(content)
+        quotes = np.count_nonzero(np.frombuffer(content, np.uint8, end - start, start) == ord('"')) if is_quoted else 0
+        while quotes % 2 and end < len(content):
+            end, line = content.find(b"\n", end) + 1 or len(content), end
+            quotes += content[line:end].count(b'"')
+        yield pa.py_buffer(content)[start:end]
+        start = end
+
+
 def _line_count(body: Any) -> int:
     content = np.frombuffer(body, np.uint8)
     parts = np.array_split(content, len(content) // _BLOCK_BYTES + 1)
-    return sum(max(int(np.count_nonzero(part == end)) for end in b"\r\n") for part in parts)
+    return sum(int(np.count_nonzero(part == end)) for end in b"\r\n" for part in parts)
 
 
 def ragged_fault(row: Any) -> str:

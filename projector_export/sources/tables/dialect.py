@@ -69,7 +69,7 @@ def find_dialect(content: Content, separators: str, path: Path) -> Dialect:
             best, separator, width = count / len(sizes), candidate, size
     if width > MAX_TABLE_COLUMNS:
         raise InputError(f"{path} has {width:,} columns, past the limit of {MAX_TABLE_COLUMNS:,}. Use .npy.")
-    quoted = not _has_literal_quotes(content, separator, width)
+    quoted = content.find(b'"') >= 0 and not _has_literal_quotes(content, separator, width)
     *head, (end, _) = [*_rows(content, 0, separator, quoted, _HEAD_ROWS + 1), (len(content), [])][: _HEAD_ROWS + 1]
     count = min(_SPREAD_ROWS, _SPREAD_CELLS // width)
     starts = {content.find(b"\n", end + (len(content) - end) * i // count) + 1 for i in range(count)} - {0}

@@ -47,7 +47,7 @@ def is_header(first: Row, body: Sequence[Row], path: Path, option: str) -> bool:
 
 def _heads_prose(pairs: list[tuple[str, tuple[str, ...]]]) -> bool:
     """Short names that never recur, one of them above sentences."""
-    if any(len(cell.split()) > 2 or cell in column for cell, column in pairs) or len(pairs) < 2:
+    if any(len(cell.split()) > 2 or cell in column for cell, column in pairs):
         return False
     return any(np.median([len(text.split()) for text in column]) >= 4 * len(cell.split()) > 0 for cell, column in pairs)
 

@@ -45,13 +45,14 @@ def assign_roles(table: Table, request: Request) -> Roles:
     taken = {*vectors, *pictures}
     labels = [name for name in names if name not in taken and _can_label(table, name, cells.get(name))]
     unused = sorted({*names} - {*vectors, *labels, *pictures[:1]})
+    other_option = "--text" if len(vectors) == 1 and vectors[0] not in cells else "--label-columns"
     if vectors:
         request.report(
             f"Columns of {origin}: vectors from {listed(vectors, 6)}; "
             + (f"thumbnails from {listed(pictures[:1])}; " if pictures else "")
             + f"labels from {listed(labels, 20) or 'none'}"
             + (f"; not used: {listed(unused)}." if unused else ".")
-            + ("" if chosen or not labels else " Change this with --vector-columns or --label-columns.")
+            + ("" if chosen or not labels else f" Change this with --vector-columns or {other_option}.")
         )
     return Roles(vectors, labels, cells.get(vectors[0]) if vectors else None, next(iter(pictures), None))
 

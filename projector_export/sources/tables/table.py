@@ -17,7 +17,7 @@ from ..columns import distinct_names, is_one_value, label_column
 from ..files import reading
 from ..request import Request
 from .numbers import Fault, as_numpy, column_matrix, is_text_type, is_whole
-from .vector_cells import VectorCells
+from .vector_cells import VectorCells, is_list_type
 from .writers import class_names, index_columns, with_class_names
 
 HEAD_ROWS = 200
@@ -125,14 +125,17 @@ class Table:
         batches = table.to_batches(rows_per_block(roles.width))
         return stacked(list(self.matrices((batch[0] if roles.cells else batch for batch in batches), roles, request)))
 
-    def matrices(self, parts: Iterable[Any], roles: Roles, request: Request, start: int = 0) -> Iterator[Any]:
-        """Parts of the one column of vectors, or batches of the feature columns, from row `start` on."""
+    def matrices(self, parts: Iterable[Any], roles: Roles, request: Request) -> Iterator[Any]:
+        """Parts of the one column of vectors, or batches of the feature columns."""
 
         def convert(part: Any) -> tuple[Any, Fault]:
             return roles.cells.read(part) if roles.cells else column_matrix(part, self.decimal_mark)
 
+        # Lists need only be viewed as a matrix, which is not worth a thread.
+        is_cheap = roles.cells and is_list_type(self.types[roles.vectors[0]])
+        start, filled = 0, filter(len, parts)
         with reading(self.origin, "a table"):
-            for matrix, fault in ordered_map(convert, filter(len, parts)):
+            for matrix, fault in map(convert, filled) if is_cheap else ordered_map(convert, filled):
                 if fault:
                     request.bad_row(self.origin, start + fault[0], fault[1])
                 start += matrix.shape[0]
