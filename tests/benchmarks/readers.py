@@ -1,7 +1,7 @@
 """Each reader beside the fastest library's bare read of the same file, and photographs to a sprite.
 
 Every timing has a process of its own, starts after its imports and finds the file in the page cache.
-Ours covers `read_dataset` and one copy of every block, so that a memory-mapped file is really read.
+Ours covers `read_dataset` and every block of the vectors, as a NumPy matrix in memory.
 Memory is the most that the process's own pages grew by: mapped files, which the system can drop, do not count.
 """
 
@@ -52,11 +52,11 @@ while len(times) < 3 and sum(times) < 5:
 print(min(times))
 """
 OUR_IMPORTS = """
-import h5py, ml_dtypes, pandas, pyarrow.compute, pyarrow.csv, pyarrow.json, pyarrow.parquet
+import h5py, ml_dtypes, pandas, safetensors, pyarrow.compute, pyarrow.csv, pyarrow.json, pyarrow.parquet
 from projector_export.run.sprite import build_sprite
 from projector_export.sources.read import ReadOptions, read_dataset
 """
-OUR_READ = "for block in read_dataset(path, options=ReadOptions()).vectors.blocks(): block.copy()"
+OUR_READ = "for block in read_dataset(path, options=ReadOptions()).vectors.blocks(): pass"
 OUR_LABELS = "read_dataset(np.ones(({rows}, 2), bool), path, options=ReadOptions())"
 OUR_SPRITE = (
     "build_sprite(read_dataset(np.ones(({rows}, 2)), None, path, options=ReadOptions()).thumbnails, np.arange({rows}))"

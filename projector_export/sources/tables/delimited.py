@@ -138,7 +138,8 @@ def _typed(cells: Sequence[str], mark: str) -> Any:
             return pa.array(list(map(float, cells)), pa.float64())
     filled = [cell for cell in cells if cell not in MISSING]
     numbers = list(filter(is_number, filled))
-    is_code = any(len(cell) > 1 and (cell[0] == "0" or len(cell) > 15) for cell in filter(str.isdigit, numbers))
+    digits = list(filter(str.isdigit, numbers))
+    is_code = len(digits) > len(numbers) / 2 and any(len(c) > 1 and (c[0] == "0" or len(c) > 15) for c in digits)
     texts = pa.array(cells, pa.string())
     if (len(numbers) <= len(filled) / 2 and filled) or is_code:
         return texts
