@@ -2,17 +2,20 @@
 
 import gzip
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import psutil
 
 FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
 FASHION_IMAGES = FASHION / "train-images-idx3-ubyte.gz"
@@ -31,18 +34,23 @@ class Cost(NamedTuple):
         return f"{self.seconds:.{2 if self.seconds < 2 else 1}f} s, {self.gigabytes:.2f} GB"
 
 
+def _memory(pid):
+    sizes = re.findall(r"(\w+):\s+(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    return Counter({name: int(size) * 1024 / 1e9 for name, size in sizes})
+
+
 def process(*arguments, cwd=None):
-    """The cost of `python ARGUMENTS`. Memory is read from /proc, so this needs Linux."""
+    """The cost of `python ARGUMENTS`, with its child processes. Memory is read from /proc, so this needs Linux."""
     peaks = {"VmHWM": 0, "RssAnon": 0}
 
     def watch():
         while child.returncode is None:
-            with suppress(OSError):
-                for line in Path(f"/proc/{child.pid}/status").read_text().splitlines():
-                    name, _, value = line.partition(":")
-                    if name in peaks:
-                        peaks[name] = max(peaks[name], int(value.split()[0]) * 1024 / 1e9)
-            time.sleep(0.02)
+            with suppress(OSError, psutil.Error):
+                ours = _memory(child.pid)
+                helpers = [_memory(helper.pid) for helper in psutil.Process(child.pid).children(recursive=True)]
+                for name, now in ("VmHWM", "VmRSS"), ("RssAnon", "RssAnon"):
+                    peaks[name] = max(peaks[name], ours[name], sum(part[now] for part in (ours, *helpers)))
+            time.sleep(0.04)
 
     with tempfile.TemporaryFile() as errors:
         start = time.perf_counter()

@@ -3,10 +3,13 @@
 import statistics
 import time
 
+import numpy as np
 from harness import Projector, chromium, tensorboard
 from measure import REPEATS, fashion, in_turns, ours, table, timed
 
-from projector_export import compare, export, load
+from projector_export import compare, export, load, review
+from projector_export.core.columns import objects
+from projector_export.core.join import Side, join
 
 
 def first_picture(browser, server, name):
@@ -31,6 +34,9 @@ def run(scratch):
         "--help",
         "neighbors RUN --row 7",
         "neighbors RUN --label 3",
+        "neighbors RUN --id 7",
+        "review RUN",
+        "share RUN -o s.html",
         "compare RUN",
         "compare RUN RUN",
         "table RUN -o t.csv",
@@ -44,10 +50,27 @@ def run(scratch):
     for name, call in {
         "load(path)": lambda run: load(run.path),
         "run.neighbors(row=7)": lambda run: run.neighbors(row=7),
+        "run.neighbors(vector=)": lambda run: run.neighbors(vector=images[0]),
+        "run.table()": lambda run: run.table(),
+        "review(run)": lambda run: review(run).summary(5),
         "compare(run, run)": lambda run: compare(run, run),
         "run.pca.transform(images)": lambda run: run.pca.transform(images[: len(run.rows)]),
     }.items():
         row(f"`{name}`", *(f"{1000 * timed(lambda: call(run))[0]:.3g} ms" for run in runs))  # noqa: B023
+
+    row = table("Joining 1,000,000 shuffled ids", "the source's", "the labels'", "time")
+    random = np.random.default_rng(0)
+    numbers, order = random.choice(10**9, 10**6, replace=False), random.permutation(10**6)
+    spelled = {
+        "integers": numbers,
+        "floats": numbers.astype(float),
+        "text": objects([f"doc-{number}" for number in numbers]),
+        "zero-padded text": objects([f"{number:010}" for number in numbers]),
+    }
+    for mine, theirs in ("integers", "floats"), ("text", "text"), ("integers", "zero-padded text"):
+        items = Side("source", {"id": spelled[mine]}, len(order))
+        other = Side("labels", {"ID": spelled[theirs][order], "label": order}, len(order))
+        row(mine, theirs, f"{timed(lambda: join(items, other).take(order))[0]:.2f} s")  # noqa: B023
 
     row = table("First picture in the stock Projector", "points", "without layouts", "with", "later by")
     with tensorboard(scratch) as server, chromium() as browser:
