@@ -11,7 +11,6 @@ from ..analysis.graph import Graph
 from ..analysis.layouts import title
 from ..core.classes import Classes
 from ..core.columns import Columns, free_name
-from ..core.text import display_text
 from ..core.vectors import Array, Rows
 from . import series
 from .run import Run
@@ -41,12 +40,6 @@ class Ranking:
     def columns(self) -> Columns:
         """The evidence, for every point of the run. A name that `Run.metadata` has is that column."""
         return self._ranked[1]
-
-    def rank(self) -> tuple[Array, list[str]]:
-        name, column = [*self.columns.items()][-1]
-        points = self.points[:100]
-        words = "neighbours say" if name == "neighbors_label" else name
-        return points, [f"{words} {display_text(value, 80)}" for value in column[points].tolist()]
 
 
 def rankings(run: Run, comparison: "Comparison | None" = None) -> dict[str, Ranking]:

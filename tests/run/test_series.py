@@ -69,6 +69,13 @@ def test_unchanged_vectors_stay_put_in_any_order_and_sign(tmp_path):
     assert series.steps(first.path)[1].change == 0
 
 
+def test_the_change_is_known_with_ties_and_with_fewer_items(tmp_path):
+    coarse = np.sign(DATA[:, :3])
+    first = step(tmp_path, 1, coarse, layouts="umap")
+    step(tmp_path, 2, coarse, slice(None, None, -2), layouts="umap")
+    assert series.steps(first.path)[1].change == 0
+
+
 def test_a_step_of_other_items_is_laid_out_afresh(tmp_path, caplog):
     first = step(tmp_path, 1, layouts="none")
     step(tmp_path, 2, order=slice(50), labels=None, layouts="none")
