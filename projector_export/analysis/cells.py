@@ -12,7 +12,7 @@ from .nearest import Nearest
 from .probes import Probes
 from .space import Space
 
-_CELLS_PER_ROOT = 1.4
+_CELLS_PER_ROOT = 2
 _BLOCK_POINTS = 16_384
 _TILE = 1024
 
@@ -32,24 +32,25 @@ def within(space: Space, nearest: Nearest, queries: Rows, group: Rows) -> Array:
 class Cells:
     """Cells of more than `count` points each, numbered so that near ones mostly follow each other."""
 
-    def __init__(self, space: Space, count: int, seed: int) -> None:
-        self.space, self.count = space, count
+    def __init__(self, space: Space, hints: Array, count: int, seed: int) -> None:
+        """`hints` is the points, or enough of their leading components to tell near cells from far ones."""
+        self.space, self.hints, self.count = space, hints, count
         wanted = min(int(_CELLS_PER_ROOT * len(space) ** 0.5), len(space) // (2 * count + 2))
-        centres = kmeans_centres(space, max(wanted, 1), seed)
+        centres = kmeans_centres(hints, max(wanted, 1), seed)
         self.centres = centres[_chained(centres)]
-        self.cell = nearest_centres(space.points, self.centres)
+        self.cell = nearest_centres(hints, self.centres)
         large = np.bincount(self.cell, minlength=len(centres)) > count
         homeless = np.flatnonzero(~large[self.cell])
         self.centres, self.cell = self.centres[large], (np.cumsum(large) - 1)[self.cell]
         if len(homeless):
-            self.cell[homeless] = nearest_centres(space.points[homeless], self.centres)
+            self.cell[homeless] = nearest_centres(hints[homeless], self.centres)
         self.sizes = np.bincount(self.cell)
         members = np.split(np.argsort(self.cell, kind="stable"), np.cumsum(self.sizes)[:-1])
         self.groups = [split(points, count) for points in members]
 
     def depth_for(self, probes: Probes, wanted: int, recall: float, most_points: float) -> tuple[int, float]:
         """How many cells hold `recall` of the `wanted` neighbours, within `most_points`; and the points in them."""
-        order = centre_costs(self.space.rows(probes.points), self.centres).argsort(axis=1)
+        order = centre_costs(self.hints[probes.points], self.centres).argsort(axis=1)
         ranks = np.take_along_axis(order.argsort(axis=1), self.cell[probes.neighbors[:, :wanted]], axis=1)
         compared = self.sizes[order].mean(axis=0).cumsum()
         last = min(int(np.quantile(ranks, recall)), int(np.searchsorted(compared, most_points)))
@@ -74,7 +75,7 @@ class Cells:
 
         searches = np.empty((len(self.centres), len(points)), bool)
         for part in slices(len(points), 256):
-            costs = centre_costs(space.rows(points[part]), self.centres)
+            costs = centre_costs(self.hints[points[part]], self.centres)
             searches[:, part] = (costs <= np.partition(costs, depth - 1, axis=1)[:, depth - 1 : depth]).T
         # The cells that most points search come first, and tighten the bounds for the rest.
         demand = np.count_nonzero(searches, axis=1)

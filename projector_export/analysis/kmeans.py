@@ -5,16 +5,16 @@ from scipy.sparse import csr_array
 
 from ..core.threads import ordered_map, slices
 from ..core.vectors import Array, Rows
-from .space import Space
 
 _SAMPLES_PER_CENTRE = 32
 _ITERATIONS = 5
 _BLOCK = 1024
 
 
-def kmeans_centres(space: Space, count: int, seed: int) -> Array:
+def kmeans_centres(points: Array, count: int, seed: int) -> Array:
     """At most `count` centres, fitted to a sample."""
-    sample = space.rows(np.random.default_rng(seed).permutation(len(space))[: count * _SAMPLES_PER_CENTRE])
+    sample = points[np.random.default_rng(seed).permutation(len(points))[: count * _SAMPLES_PER_CENTRE]]
+    sample = sample.astype(np.promote_types(sample.dtype, np.float32), copy=False)
     centres = sample[:count]
     for _ in range(_ITERATIONS):
         _, cell, sizes = np.unique(nearest_centres(sample, centres), return_inverse=True, return_counts=True)

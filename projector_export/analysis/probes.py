@@ -11,7 +11,7 @@ from .nearest import Nearest
 from .space import Space
 from .ties import TIE
 
-_PROBES = 400
+_PROBES = 300
 _LISTED = 256
 _TILE = 4096
 

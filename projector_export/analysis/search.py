@@ -25,7 +25,7 @@ from .sparse_space import SparseSpace
 
 EXACT_POINTS = 10_000
 # The share of the true neighbours that the search may miss rises with the points, between these.
-_MISSED = {100_000: 0.008, 1_000_000: 0.035}
+_MISSED = {100_000: 0.008, 1_000_000: 0.039}
 # Comparing every pair once costs about as much as searching this share of the points from each point.
 _ALL_PAIRS_SHARE = 0.4
 # Multiplications that a search may spend: all pairs of 100,000 x 768, and from a million points on, as many a point.
@@ -91,7 +91,8 @@ def _search(space: Space, probes: Probes, count: int, seed: int) -> tuple[Graph,
 
     if size > EXACT_POINTS:
         affordable = max(_BUDGET / size, _BUDGET_A_POINT) / (sketch.points.shape[1] + _OVERHEAD)
-        cells = Cells(sketch, candidates, seed)
+        hints = space.points if sketch is space else sketch.points[:, : max(sketch.points.shape[1] * 2 // 5, 32)]
+        cells = Cells(sketch, hints, candidates, seed)
         depth, compared = cells.depth_for(probes, wanted, 1 - missed * (1 if sketch is space else 2 / 3), affordable)
         if compared > _ALL_PAIRS_SHARE * size and size / 2 <= affordable:
             cells = None

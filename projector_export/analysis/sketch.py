@@ -9,6 +9,8 @@ from .space import Space
 _WIDTHS = (32, 64, 96, 128, 160, 192, 256, 384)
 # A sketch any wider than this share of the features saves less than it costs.
 _WIDEST_SHARE = 0.6
+# What a sketch leaves out of a point adds to its distance from every other, though less from its neighbours.
+_LEFT_OUT_WEIGHT = 0.45
 _SAMPLE_VALUES = 4_000_000
 
 
@@ -19,13 +21,25 @@ def sketch_of(space: Space, probes: Probes, wanted: int, candidates: int, recall
         return space
     axes = main_axes(space, widths[-1])
     widths = [width for width in widths if width <= axes.shape[1]]
-    held = np.zeros(len(widths))
+    centre = space.rows(probes.points).mean(axis=0)
+    held, columns = np.zeros(len(widths)), np.array(widths) - 1
     for point, neighbors in zip(probes.points[::2], probes.neighbors[::2], strict=True):
-        squares = np.square((space.rows(neighbors) - space.rows(point[None])) @ axes).cumsum(axis=1)
-        by_width = squares[:, np.array(widths) - 1]
-        held += np.mean(by_width[:wanted] < np.partition(by_width, candidates, axis=0)[candidates], axis=0)
+        rows = space.rows(np.append(neighbors, point)) - centre
+        along = rows @ axes
+        left_out = np.vecdot(rows, rows)[:, None] - np.square(along).cumsum(axis=1)[:, columns]
+        guesses = (np.square(along - along[-1]).cumsum(axis=1)[:, columns] + _LEFT_OUT_WEIGHT * left_out)[:-1]
+        held += np.mean(guesses[:wanted] < np.partition(guesses, candidates, axis=0)[candidates], axis=0)
     enough = np.flatnonzero(held >= recall * len(probes.points[::2]))
-    return space.projected(axes[:, : widths[enough[0]]]) if len(enough) else space
+    if not len(enough):
+        return space
+    # One more column gives each point's product with the centre, and so its distance from there.
+    axes, length = axes[:, : widths[enough[0]]], np.linalg.norm(centre) or 1
+    sketch = space.projected(np.column_stack([axes, centre / length]), centre)
+    beside, sketch.points = sketch.points[:, -1], sketch.points[:, :-1]
+    sketch.squares -= np.square(beside)
+    from_centre = space.squares - 2 * length * beside - np.vecdot(centre, centre)
+    sketch.squares += _LEFT_OUT_WEIGHT * np.maximum(from_centre - sketch.squares, 0)
+    return sketch
 
 
 def narrowed(space: Space, width: int) -> Array:

@@ -31,8 +31,8 @@ class Space:
         else:
             self.points = np.empty(vectors.shape, dtype)
             self.unit = self._fill(vectors, centring)
-        parts = map(self.rows, self._blocks())
-        self.squares = np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
+        squares = ordered_map(lambda part: np.vecdot(rows := self.rows(part), rows), self._blocks())
+        self.squares = np.concatenate(list(squares))
 
     def __len__(self) -> int:
         return len(self.points)
@@ -82,19 +82,24 @@ class Space:
             self.points[part] = self.points[rows[part]]
         self.points = self.points[: len(rows)]
 
-    def projected(self, axes: Array) -> "Space":
-        """The points' coordinates along orthonormal columns, about a typical point."""
-        centre = np.median(self.rows(slice(None, None, len(self) // _SAMPLE + 1)) @ axes, axis=0)
+    def projected(self, axes: Array, origin: Array | None = None) -> "Space":
+        """The points' coordinates along orthonormal columns, about `origin` or else a typical point."""
+        typical = self.rows(slice(None, None, len(self) // _SAMPLE + 1)) if origin is None else origin[None]
+        centre = np.median(typical @ axes, axis=0)
         sketch = Space.__new__(Space)
         sketch.dtype, sketch.unit, sketch.zero = self.dtype, self.unit, self.zero
         sketch.points = np.empty((len(self), axes.shape[1]), self.dtype)
-        for part in self._blocks():
-            np.subtract(self.rows(part) @ axes, centre, out=sketch.points[part])
-        sketch.squares = np.einsum("ij,ij->i", sketch.points, sketch.points)
+        sketch.squares = np.empty(len(self), self.dtype)
+
+        def project(part: slice) -> None:
+            points = np.subtract(self.rows(part) @ axes, centre, out=sketch.points[part])
+            sketch.squares[part] = np.vecdot(points, points)
+
+        list(ordered_map(project, self._blocks()))
         return sketch
 
     def _blocks(self) -> list[slice]:
-        return list(slices(len(self), rows_per_block(self.points.shape[1])))
+        return list(slices(len(self), max(rows_per_block(self.points.shape[1]) // 8, 64)))
 
     def _fill(self, vectors: Vectors, centring: Centring) -> float:
         """Centre on the median, since one huge cell takes the mean far from every other row."""

@@ -11,7 +11,9 @@ from .errors import InputError
 from .options import option
 
 DEFAULT_COMPONENTS = 50
-MAX_POINTS = 100_000
+MAX_POINTS = 10_000_000
+# Without layouts there is only the stock Projector to fill, which loads no more.
+DEFAULT_POINTS, DEFAULT_POINTS_WITHOUT_LAYOUTS = 1_000_000, 100_000
 MAX_NEIGHBORS = 500
 METRICS = ("euclidean", "cosine")
 LAYOUTS = ("umap", "tsne")
@@ -40,7 +42,10 @@ class Settings:
     )
     standardize: bool = option(False, "scale each feature to unit variance, for tables with mixed units")
     max_points: int = option(
-        MAX_POINTS, "show a fair sample of this many rows; the SVD uses all", parse=int, metavar="N"
+        None,
+        "hold a fair sample of this many rows; the SVD uses all (default: 1,000,000, or 100,000 with --layouts none)",
+        parse=int,
+        metavar="N",
     )
     class_column: str | None = option(
         None,
@@ -70,6 +75,9 @@ class Settings:
     seed: int = option(0, "seed for the sample, the SVD and the layouts", parse=int, metavar="N")
 
     def __post_init__(self) -> None:
+        if self.max_points is None:
+            default = DEFAULT_POINTS if self.layout_names else DEFAULT_POINTS_WITHOUT_LAYOUTS
+            object.__setattr__(self, "max_points", default)
         components = self.components
         if components is not None and not (_within(components, Integral, 1) or self.variance_share):
             raise InputError(f"--components is {components!r}. Give a whole number from 1, or a share between 0 and 1.")
