@@ -16,9 +16,10 @@ from .optimisers import process
 from .optimisers.job import Job
 from .starts import fresh_start, normalised
 
-# Beyond this many points, the optimisers place groups of them: about this many, of at most about ten points.
+# Beyond this many points, the optimisers place groups of them.
 DIRECT_POINTS = 150_000
-_GROUPS_SHARE, _LARGEST_GROUPS = 0.75, 10
+# The groups' number, as a share of that, unless they would be larger than this. UMAP draws less detail anyway.
+_GROUPS_SHARE, _LARGEST_GROUPS = {"umap": 0.4, "tsne": 0.75}, {"umap": 16, "tsne": 10}
 _TSNE_STEPS = 400
 # By the number of points. Few points need more epochs to untangle, and can afford them.
 _UMAP_EPOCHS = {5_000: 250, 30_000: 100}
@@ -50,7 +51,7 @@ def finished(name: str, layout: Array, graph: Graph, pca: Array, start: Array | 
         from .refine import ROUNDS, refine
 
         with progress_bar(f"Refining {title(name)}", ROUNDS, " rounds") as bar:
-            return refine(picture, graph.indices, bar.update)
+            return refine(picture, graph.indices, bar.update, will_repeat=start is not None)
 
     layout = refined(layout)
     if start is None:
@@ -68,7 +69,7 @@ def _optimised(
 ) -> Array:
     size = len(components)
     if size > DIRECT_POINTS:
-        wanted = max(int(_GROUPS_SHARE * DIRECT_POINTS), size // _LARGEST_GROUPS)
+        wanted = max(int(_GROUPS_SHARE[name] * DIRECT_POINTS), size // _LARGEST_GROUPS[name])
         groups = Groups.of(graph.indices, wanted, settings.seed)
         if groups.count < 0.9 * size:
             links = links_of(graph.scored, 1 / np.arange(2, graph.scored.shape[1] + 2))

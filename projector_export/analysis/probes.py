@@ -25,7 +25,8 @@ class Probes:
 
     @classmethod
     def of(cls, space: Space, count: int, seed: int) -> "Probes":
-        points = np.random.default_rng(seed).permutation(len(space))[:_PROBES]
+        # Not the seed alone: that chooses the cells' centres, whose neighbours are easier to find.
+        points = np.random.default_rng([seed, 1]).permutation(len(space))[:_PROBES]
         queries = np.arange(len(points))
         nearest = Nearest(len(points), len(space), min(max(_LISTED, 4 * count), len(space) - 1))
 

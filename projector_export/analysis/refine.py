@@ -39,8 +39,11 @@ _REPULSION_RANGE = 0.6
 _SHARP_FROM = 0.72
 
 
-def refine(layout: Array, true: Array, advance: Callable[[], object]) -> Array:
-    """`true` is the graph's indices. `advance` is called after each round."""
+def refine(layout: Array, true: Array, advance: Callable[[], object], *, will_repeat: bool = False) -> Array:
+    """`true` is the graph's indices. `advance` is called after each round.
+
+    If more layouts of this size will follow, as in a series, compiling pays at any size.
+    """
     size, frame = len(layout), float(np.ptp(layout, axis=0).max())
     count = scored_count(size)
     if count < 3 or not frame:
@@ -55,7 +58,7 @@ def refine(layout: Array, true: Array, advance: Callable[[], object]) -> Array:
     ranks = np.array([1, min(5, count), count])
     drawn = min(_DRAWN, size - 1)
     with on_cpu():
-        step = _stepper(layout.shape[1], size >= _COMPILED_FROM)
+        step = _stepper(layout.shape[1], size >= (_COMPILED_FROM // 8 if will_repeat else _COMPILED_FROM))
         start = tf.constant(np.pad((layout[order] - origin) / frame, [(0, padded - size), (0, 0)]).T, tf.float32)
         axes, strengths = start, tf.zeros(padded)
         for done in range(ROUNDS):

@@ -25,7 +25,9 @@ from .sparse_space import SparseSpace
 
 EXACT_POINTS = 10_000
 # The share of the true neighbours that the search may miss rises with the points, between these.
-_MISSED = {100_000: 0.008, 1_000_000: 0.039}
+_MISSED = {100_000: 0.007, 1_000_000: 0.039}
+# The part of those that a sketch may lose. The cells may lose the rest.
+_SKETCH_SHARE = 0.45
 # Comparing every pair once costs about as much as searching this share of the points from each point.
 _ALL_PAIRS_SHARE = 0.4
 # Multiplications that a search may spend: all pairs of 100,000 x 768, and from a million points on, as many a point.
@@ -76,7 +78,7 @@ def _search(space: Space, probes: Probes, count: int, seed: int) -> tuple[Graph,
     size, sketch, cells = len(space), space, None
     wanted, missed = max(SCORED_NEIGHBORS, count // 2), np.interp(size, list(_MISSED), list(_MISSED.values()))
     if size > EXACT_POINTS and not isinstance(space, SparseSpace):
-        sketch = sketch_of(space, probes, wanted, count * 3 // 2, 1 - missed / 3)
+        sketch = sketch_of(space, probes, wanted, count * 3 // 2, 1 - missed * _SKETCH_SHARE)
     candidates = count if sketch is space else count * 3 // 2
     graph = Graph(np.empty((size, count), np.int32), np.empty((size, count), np.float32))
 
@@ -93,7 +95,9 @@ def _search(space: Space, probes: Probes, count: int, seed: int) -> tuple[Graph,
         affordable = max(_BUDGET / size, _BUDGET_A_POINT) / (sketch.points.shape[1] + _OVERHEAD)
         hints = space.points if sketch is space else sketch.points[:, : max(sketch.points.shape[1] * 2 // 5, 32)]
         cells = Cells(sketch, hints, candidates, seed)
-        depth, compared = cells.depth_for(probes, wanted, 1 - missed * (1 if sketch is space else 2 / 3), affordable)
+        depth, compared = cells.depth_for(
+            probes, wanted, 1 - missed * (1 if sketch is space else 1 - _SKETCH_SHARE), affordable
+        )
         if compared > _ALL_PAIRS_SHARE * size and size / 2 <= affordable:
             cells = None
     if cells:

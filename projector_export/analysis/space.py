@@ -1,6 +1,5 @@
 """The shown points in the original space, and the distances between them."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import DTypeLike
 from ..core.threads import ordered_map, slices
 from ..core.vectors import BLOCK_WORKERS, Array, Rows, Vectors, rows_per_block
 from ..pca.centring import Centring, require_float32_range
+from .pixels import as_bytes
 
 # Up to this many points, all arithmetic is float64.
 SMALL = 2000
@@ -26,7 +26,7 @@ class Space:
         self.dtype: np.dtype[Any] = np.dtype(dtype)
         # Under the cosine metric, a row of zeros has no direction.
         self.zero = np.zeros(vectors.shape[0], bool)
-        if not centring.unit_rows and centring.scale is None and (pixels := _as_bytes(vectors)):
+        if not centring.unit_rows and centring.scale is None and (pixels := as_bytes(vectors)):
             self.points, self.unit = pixels
         else:
             self.points = np.empty(vectors.shape, dtype)
@@ -126,24 +126,3 @@ class Space:
             self.points[block_of_rows] *= half
             self.points[block_of_rows] *= half
         return half**-2
-
-
-def _as_bytes(vectors: Vectors) -> tuple[Array, float] | None:
-    """The values as bytes, and their unit, if they are 8-bit pixels. Floats would take four times the memory."""
-
-    def packed(block: Array, white: int) -> Array | None:
-        with np.errstate(invalid="ignore", over="ignore"):
-            pixels = (block * np.float32(white) + np.float32(0.5)).astype(np.uint8)
-        return pixels if np.array_equal(np.divide(pixels, white, dtype=np.float32), block) else None
-
-    first = next(vectors.blocks())[:100]
-    white = next((white for white in (255, 1) if packed(first, white) is not None), None)
-    if white is None:
-        return None
-    points, start = np.empty(vectors.shape, np.uint8), 0
-    for block in ordered_map(partial(packed, white=white), vectors.blocks(), BLOCK_WORKERS):
-        if block is None:
-            return None
-        points[start : start + len(block)] = block
-        start += len(block)
-    return points, 1 / white
