@@ -32,7 +32,9 @@ def export_summary(run: Run) -> str:
     if (found := run.measures.get("graph_recall") or 1) < 0.99:
         lines.append(f"The neighbour search found {found:.1%} of the true neighbours, measured on a sample.")
     if run.reference is not None:
-        copies, novel = (run.derived["duplicate_of"] >= 0).sum(), (run.derived["novelty"] >= 0.5).sum()
+        from ..run.review import NOVEL
+
+        copies, novel = (run.derived["duplicate_of"] >= 0).sum(), (run.derived["novelty"] >= NOVEL).sum()
         lines.append(
             f"Placed on {_cell(run.measures['reference']['name'])}: {novel:,} items are novel, and {copies:,} copy "
             "one of its items. `projector-export review` lists them."

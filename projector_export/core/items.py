@@ -53,6 +53,13 @@ class Items:
     def group(self, group: str) -> Columns:
         return {name: self[f"{group}/{name}"] for name in self.names(group)}
 
+    def joined(self, more: "Items") -> "Items":
+        """These columns and more, of the same items in the same order."""
+        schema = pa.schema([*self.table.schema, *more.table.schema])
+        items = Items(pa.Table.from_arrays(self.table.columns + more.table.columns, schema=schema))
+        items._converted = self._converted | more._converted
+        return items
+
     def few(self, points: Array) -> "Items":
         """Some items, without converting whole columns, and without the import that Arrow's `take` costs."""
         return Items(pa.concat_tables([self.table.slice(0, 0), *(self.table.slice(point, 1) for point in points)]))

@@ -1,6 +1,7 @@
 """The shown items' original vectors, stored in the smallest type that leaves their neighbours as they are."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,8 @@ from numpy.lib import format as npy
 
 from ..analysis.graph import Graph
 from ..core.errors import InputError
-from ..core.vectors import Array, StreamedVectors, Vectors, rows_per_block
+from ..core.threads import ordered_map
+from ..core.vectors import BLOCK_WORKERS, Array, StreamedVectors, Vectors, rows_per_block
 from ..pca.centring import Centring
 from ..sources.numpy_files import read_npz
 from ..sources.request import Request
@@ -30,8 +32,8 @@ def write(vectors: Vectors, centring: Centring, graph: Graph, version: Path) -> 
     header = {"descr": np.dtype(kind).str, "fortran_order": False, "shape": tuple(map(int, vectors.shape))}
     with (version / folder.VECTORS).open("wb") as file:
         npy.write_array_header_1_0(file, header)
-        for block in vectors.blocks():
-            file.write(_encoded(block, kind).data)
+        for stored in ordered_map(lambda block: _encoded(block, kind), vectors.blocks(), BLOCK_WORKERS):
+            file.write(stored.data)
 
 
 def read(run: Path, version: str, shape: tuple[int, int]) -> Vectors:
@@ -77,14 +79,14 @@ def _decoded(stored: Array) -> Array:
 
 
 def _exact_type(vectors: Vectors) -> type | None:
-    kinds = [np.uint8, np.int8, np.int16, np.float16]
-    for block in vectors.blocks():
-        # One row rules most types out, and at far less cost.
-        for part in (block[:1], block):
-            kinds = [kind for kind in kinds if np.array_equal(_decoded(_encoded(part, kind)), part)]
-        if not kinds:
-            return None
-    return kinds[0]
+    def holding(kinds: list[type], block: Array) -> list[type]:
+        return [kind for kind in kinds if np.array_equal(_decoded(_encoded(block, kind)), block)]
+
+    # A few rows rule most types out, and at far less cost.
+    for kind in holding([np.uint8, np.int8, np.int16, np.float16], next(vectors.blocks())[:64]):
+        if all(ordered_map(partial(holding, [kind]), vectors.blocks(), BLOCK_WORKERS)):
+            return kind
+    return None
 
 
 def _rounding_is_negligible(vectors: Vectors, centring: Centring, graph: Graph) -> bool:

@@ -2,9 +2,10 @@
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..analysis.layouts import leading_columns
+from ..core.columns import Columns
 from ..core.errors import InputError
 from ..core.items import Items
 from ..core.progress import log
@@ -18,37 +19,48 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class KnownMap:
-    """All that drawing the reference takes, so that the new run stays whole when that one is replaced or moved."""
-
-    items: Items
-    description: dict[str, Any]
-    # How its layouts were made, which holds for the new run too.
-    settings: dict[str, Any]
-    # File name to content.
+class Placed:
+    reference: Run
+    placement: "Placement"
+    # The reference's sprite, by the name that the new run gives it.
     sheets: dict[str, bytes]
 
     @classmethod
-    def of(cls, run: Run) -> "KnownMap":
-        items = Items.of(
-            row=run.rows,
-            labels=run.labels,
-            derived=run.derived,
-            layouts=run.layouts,
-            reduced=leading_columns(run.reduced, 3),
-        )
-        description = {
-            "name": run.name,
-            "id_column": run.id_column,
-            "class_column": run.class_column,
-            "sprite": run.sprite and asdict(run.sprite),
-        }
+    def on(cls, run: Run, vectors: Vectors, texts: Array | None, seed: int) -> "Placed":
         try:
             files = [run.sprite.file] if run.sprite else []
             sheets = {folder.REFERENCE_PREFIX + file: (run.path / run.version / file).read_bytes() for file in files}
         except OSError as error:
             raise folder.damaged_error(run.path, error) from error
-        return cls(items, description, {name: run.settings.get(name) for name in ("layouts", "refine")}, sheets)
+        return cls(run, _placement(run, vectors, texts, seed), sheets)
+
+    @property
+    def layouts(self) -> Columns:
+        return self.placement.layouts
+
+    def added_to(self, run: Run) -> Run:
+        """With all that drawing the reference takes, so that the run stays whole when that one is replaced or moved."""
+        known = self.reference
+        description = {
+            "name": known.name,
+            "id_column": known.id_column,
+            "class_column": known.class_column,
+            "sprite": known.sprite and asdict(known.sprite),
+        }
+        return replace(
+            run,
+            items=run.items.joined(Items.of(derived=self.placement.derived, known=vars(self.placement.known))),
+            reference=Items.of(
+                row=known.rows,
+                labels=known.labels,
+                derived=known.derived,
+                layouts=known.layouts,
+                reduced=leading_columns(known.reduced, 3),
+            ),
+            # How the reference's layouts were made holds for this run's too.
+            settings=run.settings | {name: known.settings.get(name) for name in ("layouts", "refine")},
+            measures=run.measures | {"reference": description},
+        )
 
 
 def settings_against(reference: Run, settings: Settings, path: Path | None, *, has_own_axes: bool) -> Settings:
@@ -64,7 +76,7 @@ def settings_against(reference: Run, settings: Settings, path: Path | None, *, h
     return replace(settings, layouts="none", dimensions=reference.settings["dimensions"])
 
 
-def placed_on(run: Run, vectors: Vectors, texts: Array | None, seed: int) -> "Placement":
+def _placement(run: Run, vectors: Vectors, texts: Array | None, seed: int) -> "Placement":
     from ..analysis.placement import Reference, place
 
     log.info("Placing %s items among the %s of %s", f"{vectors.shape[0]:,}", f"{len(run.rows):,}", run.path)

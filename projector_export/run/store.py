@@ -91,8 +91,7 @@ def _read(path: Path, version: str) -> Run:
     if manifest["format_version"] == 1:
         manifest, items = migration.from_format_1(path / version, manifest, basis["mean"])
     else:
-        ours, labels = (_read_items(path / version / file).table for file in (folder.ITEMS, folder.LABELS))
-        items = Items(pa.table(ours.columns + labels.columns, schema=pa.schema([*ours.schema, *labels.schema])))
+        items = _read_items(path / version / folder.ITEMS).joined(_read_items(path / version / folder.LABELS))
     known_map = manifest["measures"].get("reference")
     sprite = manifest["sprite"] and folder.Sprite(**manifest["sprite"])
     for sheet in filter(None, [manifest["sprite"], known_map and known_map["sprite"]]):

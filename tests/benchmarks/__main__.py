@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 
 SECTIONS = (
-    *("exports", "svd", "sparse", "layouts", "embedding", "photographs", "novelty", "review", "training"),
-    *("queries", "growth", "readers", "dashboard"),
+    *("exports", "svd", "sparse", "layouts", "refinement", "embedding", "photographs", "novelty", "review", "training"),
+    *("queries", "growth", "readers", "dashboard", "million", "million_full"),
 )
 
 sys.path.append(str(Path(__file__).parents[1]))
