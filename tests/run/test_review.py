@@ -53,6 +53,15 @@ def test_the_command(run, tmp_path):
     assert json.loads(command("review", run.path, "--json").stdout) == review(run).summary(20)
 
 
+def test_a_placed_run_lists_what_is_novel_and_what_is_known(run, tmp_path):
+    new = np.r_[run.vectors[[30, 20]], np.random.default_rng(0).normal(size=(40, 60)) * 9]
+    found = review(export(new, against=run, logdir=tmp_path))
+    assert found.findings["known"].tolist() == [1, 0]
+    assert sorted(found.findings["novel"]) == list(range(2, 42))
+    assert [case["duplicate_of"] for case in found.summary()["known"]["worst"]] == [20, 30]
+    assert "Most novel: 40 of" in command("review", found.run.path).stdout
+
+
 def test_runs_with_little_to_review(tmp_path):
     plain = export(blobs(50)[0], layouts="umap", logdir=tmp_path)
     assert review(plain).table().num_rows == 0

@@ -59,6 +59,12 @@ def test_steps_share_pictures_and_labels_yet_each_stands_alone(runs, tmp_path):
     assert "forgotten" not in rankings(alone)
 
 
+def test_long_labels_are_shared_with_the_projector_too(tmp_path):
+    labels = {"text": [f"sentence {row} " * 10 for row in range(200)]}
+    steps = [step(tmp_path, number, DATA**number, labels=labels, layouts="none", components=2) for number in (1, 2)]
+    assert len({(run.path / run.version / "metadata.tsv").stat().st_ino for run in steps}) == 1
+
+
 def test_unchanged_vectors_stay_put_in_any_order_and_sign(tmp_path):
     order = np.random.default_rng(0).permutation(200)
     first, second = step(tmp_path, 1), step(tmp_path, 2, -DATA, order)
