@@ -4,11 +4,10 @@ import glob
 import gzip
 import io
 import json
-import mmap
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
@@ -17,7 +16,7 @@ from ..core.errors import InputError
 from ..core.own_output import is_plot, is_run
 from .limits import require_loadable
 
-Content = bytes | mmap.mmap
+Content = bytes
 
 _GZIP_MAGIC = b"\x1f\x8b\x08"
 _UNPACK_STEP = 1 << 23
@@ -57,21 +56,7 @@ def all_bytes(path: Path) -> Content:
     """The file's content, unpacked if it is gzip."""
     with reading(path, "gzip"):
         require_loadable(path, path.stat().st_size)
-        return _unpacked(path) if _is_gzip(path) else _loaded(path)
-
-
-def _loaded(path: Path) -> Content:
-    size = path.stat().st_size
-    if size < _UNPACK_STEP or not hasattr(mmap, "MADV_HUGEPAGE"):
-        return path.read_bytes()
-    # Memory of our own, not a map of the file. Huge pages fill several times faster.
-    memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
-    with suppress(OSError):
-        memory.madvise(mmap.MADV_HUGEPAGE)
-    with path.open("rb") as file:
-        if file.readinto(memory) < size:
-            raise InputError(f"{path} was cut short while it was being read. Export it again once it is whole.")
-    return memory
+        return _unpacked(path) if _is_gzip(path) else path.read_bytes()
 
 
 def _unpacked(path: Path) -> bytes:

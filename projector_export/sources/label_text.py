@@ -40,9 +40,17 @@ def _list_labels(lines: list[str], path: Path, rows: int | None, request: Reques
     column = objects(lines)
     empty = ~np.fromiter(map(str.strip, lines), bool, len(lines))
     is_vocabulary = is_vocabulary_file(path)
-    # A blank line in a short vocabulary could be a stray one, which would move every later token.
-    if is_vocabulary and rows and len(lines) != rows and not request.labels_header and all(lines):
-        return {"label": objects(fitted_tokens(dict(enumerate(lines)), rows, path))}
+    # Among the tokens, a blank line could be a stray one, which would move every later token.
+    count = len(lines) - lines.count("")
+    is_unbroken = all(lines[:count])
+    if (
+        is_vocabulary
+        and rows
+        and rows not in (count, len(lines), np.count_nonzero(~empty))
+        and is_unbroken
+        and not request.labels_header
+    ):
+        return {"label": objects(fitted_tokens(dict(enumerate(lines[:count])), rows, path))}
     header = bool(request.labels_header) if is_vocabulary else request.labels_header
     names, kept = LabelRows([column[:HEAD_ROWS]], empty, path, rows, request.id_names).split(header)
     column = column if len(kept) == len(column) else column[kept]

@@ -32,7 +32,7 @@ def json_vocabulary(path: Path, rows: int | None) -> Columns | None:
         return None
     with reading(path, "a vocabulary"):
         try:
-            document = json.loads(utf8_bytes(path)[:])
+            document = json.loads(utf8_bytes(path))
         except json.JSONDecodeError:
             return None
         if not isinstance(document, dict) or not document:

@@ -75,6 +75,7 @@ SPELLINGS = {
     "padded title": "Embeddings,,,,,,,,\nMade:,2024,,,,,,,\n" + CLEAN,
     "totals": CLEAN + f"Total,,,,{','.join(map(str, X.sum(axis=0).round(4)))}\n",
     "trailing separator": CLEAN.replace("\n", ",\n"),
+    "spaces after commas": CLEAN.replace(",", ", "),
     "all quoted": WIDE.to_csv(index=False, quoting=csv.QUOTE_ALL),
     "gzip": gzip.compress(CLEAN.encode()),
 }
@@ -326,11 +327,13 @@ def test_long_row_groups_are_read_in_slabs(tmp_path, monkeypatch, slab_bytes):
     assert np.array_equal(matrix(dataset), values[:, ::-1], equal_nan=True)
 
 
-@pytest.mark.parametrize("text", ["a\nb", 'a 5" nail', "plain"])
-def test_a_csv_that_is_parsed_in_parts(tmp_path, monkeypatch, text):
-    monkeypatch.setattr("projector_export.sources.tables.delimited._BLOCK_BYTES", 70)
-    monkeypatch.setattr("projector_export.sources.files._UNPACK_STEP", 70)
-    content = WIDE.assign(text=text).to_csv(index=False).replace('"a 5"" nail"', text)
-    dataset = read(write(tmp_path / "x.csv", content))
-    assert np.array_equal(matrix(dataset), X)
-    assert labels_of(dataset) == LABELS | {"text": [text] * 12}
+@pytest.mark.parametrize("text", ["a\nb", 'a 5" nail', '"', "a,b", "plain"])
+@pytest.mark.parametrize("rows", [slice(None), slice(1500, 1503)], ids=["everywhere", "late"])
+def test_a_csv_that_is_streamed_in_parts(tmp_path, monkeypatch, text, rows):
+    monkeypatch.setattr("projector_export.sources.tables.text_parts.PART_BYTES", 8000)
+    values, texts = np.tile(X, (200, 1)), np.full(2400, "word", object)
+    texts[rows] = text
+    content = pd.DataFrame(values, columns=DIMS).assign(name=texts).to_csv(index=False)
+    dataset = read(write(tmp_path / "x.csv", content.replace('"a 5"" nail"', text).replace('""""', '"')))
+    assert np.array_equal(matrix(dataset), values)
+    assert labels_of(dataset) == {"name": texts.tolist()}

@@ -1,9 +1,10 @@
 """CSV, TSV and other delimited text."""
 
+import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +23,12 @@ from ..files import Content, reading, utf8_bytes
 from ..limits import MAX_EXPANSION, require_loadable
 from ..request import Request
 from .cells import MISSING, is_list_text, is_number
-from .dialect import NO_SEPARATOR, Dialect, decimal_mark, find_dialect
+from .dialect import NO_SEPARATOR, Dialect, decimal_mark, find_dialect, has_quoting
 from .headers import is_header
 from .names import is_usual_name
 from .numbers import as_numpy, is_number_type, parse_numbers
 from .table import Roles, Table
+from .text_parts import sample_of, whole_rows
 
 # Large enough that a wide table does not fall into thousands of tiny chunks.
 _BLOCK_BYTES = 1 << 22
@@ -38,13 +40,14 @@ class TextTable(Table):
     """The columns' types come from a sample. The rest is parsed once their roles are known."""
 
     def __init__(self, path: Path, request: Request) -> None:
-        content = utf8_bytes(path)
         with reading(path, "a table"):
+            excerpts = sample_of(path)
+            content = excerpts or utf8_bytes(path)
             dialect = find_dialect(content, "\t;|, ", path)
             if _is_one_text_column(dialect):
                 dialect = find_dialect(content, "", path)
             elif _is_padded(content, dialect):
-                content = _PADDING.sub(b"", content[:])
+                content, excerpts = _PADDING.sub(b"", utf8_bytes(path) if excerpts else content), None
                 dialect = find_dialect(content, " ", path)
             self.names, self.first = _names_and_first_row(dialect, path, request)
             rows = dialect.rows_from(self.first)
@@ -59,6 +62,7 @@ class TextTable(Table):
             }
             super().__init__(pa.table(sample), path)
         self.content, self.dialect, self.path, self.request = content, dialect, path, request
+        self.is_streamed = excerpts is not None
 
     def read(self, names: list[str]) -> Any:
         numeric = [name for name in names if is_number_type(self.types[name])]
@@ -85,8 +89,16 @@ class TextTable(Table):
         return self.vectors(table.select(roles.vectors), roles, request), labels
 
     def _parse(self, numeric: list[str], wanted: list[str]) -> tuple[Any, dict[int, Any]]:
-        arguments = self.content, self.dialect, self.first, self.names, self.path
-        return parse_rows(*arguments, numeric, self.decimal_mark, wanted)
+        arguments = self.first, self.names, self.path, numeric, self.decimal_mark, wanted
+        if self.is_streamed:
+            with suppress(pa.ArrowInvalid):
+                return parse_rows(None, self.dialect, *arguments)
+            # The sample did not show all that the file holds.
+            self.content, self.is_streamed = utf8_bytes(self.path), False
+            self.dialect = replace(
+                self.dialect, quoted=has_quoting(self.content, self.dialect.separator, self.dialect.width)
+            )
+        return parse_rows(self.content, self.dialect, *arguments)
 
 
 def _is_one_text_column(dialect: Dialect) -> bool:
@@ -148,7 +160,7 @@ def _typed(cells: Sequence[str], mark: str) -> Any:
 
 
 def parse_rows(
-    content: Content,
+    content: bytes | None,
     dialect: Dialect,
     first: int,
     names: list[str],
@@ -157,11 +169,13 @@ def parse_rows(
     mark: str = ".",
     wanted: Sequence[str] = (),
 ) -> tuple[Any, dict[int, Any]]:
-    """The rows from `first` in the head, as text but for `numeric`; and the ragged ones by position."""
-    start = dialect.head[first][0] if first < len(dialect.head) else len(content)
-    body = pa.py_buffer(content)[start:]
+    """The rows from `first` in the head, as text but for `numeric`; and the ragged ones by position.
+
+    Without `content`, the file is streamed, and anything irregular raises ArrowInvalid.
+    """
+    start = dialect.head[first][0] if first < len(dialect.head) else len(content or b"")
     texts = dict.fromkeys(names, pa.string())
-    if not body.size:
+    if content is not None and start == len(content):
         return pa.schema(texts).empty_table(), {}
     ragged: dict[int, Any] = {}
 
@@ -173,7 +187,7 @@ def parse_rows(
         # An empty or short line is filled out to the table's width.
         if 8 * len(names) > MAX_EXPANSION:
             require_loadable(path, 8 * len(names) * _line_count(part), part.size)
-        return csv.read_csv(
+        table = csv.read_csv(
             pa.BufferReader(part),
             # Arrow numbers the ragged rows only when it reads on one thread.
             csv.ReadOptions(column_names=names, block_size=min(part.size, 4 * _BLOCK_BYTES) + 1, use_threads=False),
@@ -186,31 +200,32 @@ def parse_rows(
             ),
             csv.ConvertOptions(column_types=types, null_values=[""], decimal_point=mark, include_columns=wanted),
         )
+        if not dialect.spaced:
+            return table
+        columns = [pc.ascii_ltrim(column, " ") if column.type == pa.string() else column for column in table.columns]
+        return pa.table(columns, table.column_names)
+
+    schema = pa.schema(texts | dict.fromkeys(numeric, pa.float64()))
+
+    def parse_regular(part: bytes) -> Any:
+        if content is None and b'"' in part and has_quoting(part, dialect.separator, dialect.width) != dialect.quoted:
+            raise pa.ArrowInvalid("its quotes are unlike the sample's")
+        return parse(pa.py_buffer(part), schema)
 
     # Left to share out the work, Arrow would hold the parsed text of the whole file.
-    with suppress(pa.ArrowInvalid):
-        parts = _whole_rows(content, start, dialect.quoted)
-        regular = partial(parse, types=pa.schema(texts | dict.fromkeys(numeric, pa.float64())))
-        return pa.concat_tables(ordered_map(regular, parts)), {}
-    table = parse(body, texts, note)
+    parts = whole_rows(path.open("rb") if content is None else io.BytesIO(content), start, dialect.quoted)
+    try:
+        return pa.concat_tables(ordered_map(parse_regular, parts)), {}
+    except pa.ArrowInvalid:
+        if content is None:
+            raise
+    table = parse(pa.py_buffer(content)[start:], texts, note)
     # An empty row holds the place of each ragged one, so that later rows keep their numbers.
     is_ragged = np.zeros(table.num_rows + len(ragged), bool)
     is_ragged[list(ragged)] = True
     table = table.take(pa.array(np.cumsum(~is_ragged) - 1, mask=is_ragged)) if ragged else table
     blank = f" \t{dialect.separator}"
     return table, {position: row for position, row in ragged.items() if row.text.strip(blank)}
-
-
-def _whole_rows(content: Content, start: int, is_quoted: bool) -> Iterator[Any]:
-    """Parts that end at a line break outside quotes. A stray quote can mislead this, and then a part is ragged."""
-    while start < len(content):
-        end = content.find(b"\n", start + _BLOCK_BYTES) + 1 or len(content)
-        quotes = np.count_nonzero(np.frombuffer(content, np.uint8, end - start, start) == ord('"')) if is_quoted else 0
-        while quotes % 2 and end < len(content):
-            end, line = content.find(b"\n", end) + 1 or len(content), end
-            quotes += content[line:end].count(b'"')
-        yield pa.py_buffer(content)[start:end]
-        start = end
 
 
 def _line_count(body: Any) -> int:

@@ -29,6 +29,8 @@ _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
 class Dialect:
     separator: str
     quoted: bool
+    # Whether a space follows every separator, and so is no part of the cell.
+    spaced: bool
     width: int
     # Rows from the top, each with the offset at which it starts; then rows from all through the rest.
     head: list[tuple[int, Row]]
@@ -69,12 +71,14 @@ def find_dialect(content: Content, separators: str, path: Path) -> Dialect:
             best, separator, width = count / len(sizes), candidate, size
     if width > MAX_TABLE_COLUMNS:
         raise InputError(f"{path} has {width:,} columns, past the limit of {MAX_TABLE_COLUMNS:,}. Use .npy.")
-    quoted = content.find(b'"') >= 0 and not _has_literal_quotes(content, separator, width)
+    quoted = has_quoting(content, separator, width)
     *head, (end, _) = [*_rows(content, 0, separator, quoted, _HEAD_ROWS + 1), (len(content), [])][: _HEAD_ROWS + 1]
     count = min(_SPREAD_ROWS, _SPREAD_CELLS // width)
     starts = {content.find(b"\n", end + (len(content) - end) * i // count) + 1 for i in range(count)} - {0}
     spread = [row for start in sorted(starts) for _, row in _rows(content, start, separator, quoted, 1)]
-    return Dialect(separator, quoted, width, head, spread)
+    top, mark = content[:end], separator.encode()
+    spaced = separator in ",;" and top.count(mark) == top.count(mark + b" ") > width
+    return Dialect(separator, quoted, spaced, width, head, spread)
 
 
 def _rows(content: Content, start: int, separator: str, quoted: bool, count: int) -> list[tuple[int, Row]]:
@@ -101,6 +105,10 @@ def _rows(content: Content, start: int, separator: str, quoted: bool, count: int
     finally:
         csv.field_size_limit(limit)
     return rows
+
+
+def has_quoting(content: Content, separator: str, width: int) -> bool:
+    return b'"' in content and not _has_literal_quotes(content, separator, width)
 
 
 def _has_literal_quotes(content: Content, separator: str, width: int) -> bool:

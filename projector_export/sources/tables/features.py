@@ -42,7 +42,7 @@ def feature_columns(table: Table, names: list[str], *, is_shard: bool) -> list[s
     if "column_1" in columns and "column_2" not in table.types:
         columns.remove("column_1")
     if len(columns) <= 2:
-        return columns
+        return [name for name, values in table.values(columns).items() if len(values) or stems]
     labels = _labels_by_value(table, columns, is_nameless=bool(stems), is_shard=is_shard)
     features = [name for name in columns if name not in labels]
     return features if len(features) > 1 else columns

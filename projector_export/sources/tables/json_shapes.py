@@ -54,7 +54,7 @@ def _are_vectors(values: list[Any]) -> bool:
 
 
 def _holds_text(value: Any) -> bool:
-    return isinstance(value, list) and any(isinstance(item, str) for item in value[:1])
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
 def _keys_are_items(document: dict[str, Any], path: Path, request: Request, bare_name: str) -> bool:

@@ -1,7 +1,7 @@
 """Parquet, streamed so that even one huge row group takes little memory."""
 
 from collections.abc import Iterator, Sequence
-from itertools import repeat, takewhile
+from itertools import islice, repeat, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,8 @@ from .table import HEAD_ROWS, Roles, Table, flattened
 # Without a buffer, Arrow reads a column's whole row group at once.
 _BUFFER_BYTES = 1 << 16
 # Arrow decodes lists fastest in batches that stay in the processor's cache.
-_LIST_BATCH_VALUES = 1 << 18
+_LIST_BATCHES_A_BLOCK = 12
+_BATCHES_AHEAD = 8
 # Row groups of lists up to this size are decoded side by side.
 _SMALL_GROUP_BYTES = 1 << 27
 # A column a feature is decoded a column at a time, into a slab of at most this size. A row group that needs several
@@ -112,7 +113,7 @@ class ParquetTable(Table):
             yield self._named(pa.Table.from_batches([batch]), names)
 
     def _parts(self, roles: Roles, group_bytes: int) -> Iterator[Any]:
-        rows = max(1, _LIST_BATCH_VALUES // roles.width) if roles.cells else rows_per_block(roles.width)
+        rows = rows_per_block(roles.width * (_LIST_BATCHES_A_BLOCK if roles.cells else 1))
 
         def read(groups: list[int] | None) -> Iterator[Any]:
             with self._open() as file:
@@ -124,8 +125,10 @@ class ParquetTable(Table):
             for parts in ordered_map(lambda group: list(read([group])), range(len(self.group_rows)), min(CORES, 4)):
                 yield from parts
         else:
-            ahead = ordered_map(lambda parts: next(parts, None), repeat(read(None)), workers=1)
-            yield from takewhile(lambda part: part is not None, ahead)
+            count = _BATCHES_AHEAD if roles.cells else 1
+            ahead = ordered_map(lambda parts: list(islice(parts, count)), repeat(read(None)), workers=1)
+            for parts in takewhile(len, ahead):
+                yield from parts
 
     def _slab_pieces(self, names: list[str], dtype: np.dtype[Any]) -> Iterator[Array]:
         step = _BLOCKS_PER_PART * rows_per_block(len(names))
