@@ -60,6 +60,7 @@ CELLS = {
     "bytes": [row.tobytes() for row in V],
     "strings": V.astype(float).astype(str).tolist(),
     "struct": [{"values": row} for row in V.tolist()],
+    "fields": [dict(zip("abcdefghij", row, strict=True)) for row in V.tolist()],
     "nested text": list(map(str, V.reshape(12, 2, 5).tolist())),
     **{mark: [mark.join(map(str, row)) for row in V.tolist()] for mark in "|; "},
 }
@@ -151,6 +152,16 @@ def test_json_keys_that_may_be_features(tmp_path):
     assert "the points or the features" in refusal(path)
     assert np.array_equal(matrix(read(path, vector_columns="*")), X)
     assert np.array_equal(matrix(read(path, vector_columns="vector")), X.T)
+
+
+def test_json_rows_of_labels(tmp_path):
+    path = write(tmp_path / "x.json", json.dumps(list(enumerate(WORDS))))
+    assert labels_of(read(X, path)) == {"column_1": list(range(12)), "column_2": WORDS}
+
+
+def test_numbers_as_categories_are_labels():
+    table = pa.table({"size": pa.array([5, 7] * 6).dictionary_encode(), **OTHERS})
+    assert labels_of(read(table)) == {"size": [5, 7] * 6}
 
 
 def test_openais_batch_output(tmp_path):

@@ -22,6 +22,9 @@ _MAX_INSPECTED = 64
 
 def feature_columns(table: Table, names: list[str], *, is_shard: bool) -> list[str]:
     numeric = [name for name in names if is_number_type(table.types[name])]
+    fields = [name for name in numeric if "." in name and is_embedding_name(name.rpartition(".")[0])]
+    if len(fields) > 1:
+        return fields
     labels = _labels_by_name(table, numeric)
     # Where nothing else is left, `class_0, class_1, ...` are a model's outputs.
     if len(labels) == len(numeric):

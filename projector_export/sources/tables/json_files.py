@@ -11,6 +11,7 @@ from ...core.errors import InputError
 from ...core.messages import excerpt
 from ..columns import record_columns
 from ..files import Content, reading, suffix, utf8_bytes
+from ..label_objects import object_labels
 from ..request import Request
 from .frames import columns_table
 from .json_shapes import object_columns
@@ -30,6 +31,9 @@ def json_table(path: Path, request: Request, bare_name: str = "vector") -> Table
         if isinstance(document, dict):
             columns, id_column = object_columns(document, path, request, bare_name)
             return columns_table(columns, path, id_column=id_column)
+        are_rows = all(isinstance(item, list) for item in document) and len(set(map(len, document))) == 1
+        if bare_name == "label" and are_rows:
+            return columns_table(object_labels(document), path)
         records = [item if isinstance(item, dict) else {bare_name: item} for item in document]
         return columns_table(record_columns(records, path), path)
 

@@ -56,6 +56,8 @@ class Table:
         """Labels come from the `originals` where there are any, which may mix types or hold huge integers."""
         self.index = [*index, *index_columns(table.schema)]
         self.class_names = class_names(table.schema)
+        coded = [field.name for field in table.schema if pa.types.is_dictionary(field.type) and table.num_rows]
+        self.originals = originals or {name: table[name] for name in coded}
         table = flattened(table)
         # Each column's name as it is stored, which may be blank or padded.
         self.stored_names = dict(zip(distinct_names(table.column_names), table.column_names, strict=True))
@@ -63,7 +65,6 @@ class Table:
         self.types = dict(zip(self.stored_names, self.table.schema.types, strict=True))
         self.is_empty = not table.num_rows
         self.origin = origin
-        self.originals = originals or {}
         self.id_column = id_column
 
     def head(self, names: list[str]) -> Any:

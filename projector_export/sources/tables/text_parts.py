@@ -8,6 +8,7 @@ from typing import IO
 import numpy as np
 
 from ..files import first_bytes
+from ..limits import require_loadable
 
 PART_BYTES = 1 << 22
 _SAMPLED_PLACES = 64
@@ -16,6 +17,7 @@ _SAMPLED_PLACES = 64
 def sample_of(path: Path) -> bytes | None:
     """The top of a large file of plain UTF-8, then whole lines from all through it. None for any other file."""
     size = path.stat().st_size
+    require_loadable(path, size)
     with path.open("rb") as file:
         top = file.read(PART_BYTES // 2)
         is_plain = top[:4] == first_bytes(path, 4) and json.detect_encoding(top) == "utf-8"
