@@ -12,7 +12,7 @@ from ..core.messages import plain
 from ..core.progress import log
 
 # TensorFlow imports the first two if it can, and Keras brings SciPy and Matplotlib. Arrow looks for pandas.
-_UNUSED = ("keras.src.optimizers", "jax", "pandas")
+_UNUSED = ("keras.src", "jax", "pandas")
 
 
 class _WithoutUnused:

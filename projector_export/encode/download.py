@@ -63,6 +63,8 @@ def _explained(name: str, error: Exception) -> str:
             f"There is no folder {name}, and Hugging Face offers no model of that name. Check the spelling: a name "
             "looks like sentence-transformers/all-mpnet-base-v2. For a private model, run `hf auth login`."
         )
+    if "Consistency check failed" in str(error):
+        return f"The download of {name} broke off. Try again: the files that arrived whole are kept."
     if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError | TimeoutError):
         return (
             f"Cannot keep the model {name} in {constants.HF_HUB_CACHE}: {error.strerror}. "

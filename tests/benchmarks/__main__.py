@@ -6,7 +6,19 @@ import tempfile
 from pathlib import Path
 
 SECTIONS = (
-    *("exports", "svd", "sparse", "layouts", "refinement", "embedding", "photographs", "novelty", "review", "training"),
+    *(
+        "exports",
+        "internals",
+        "svd",
+        "sparse",
+        "layouts",
+        "refinement",
+        "embedding",
+        "photographs",
+        "novelty",
+        "review",
+        "training",
+    ),
     *("queries", "growth", "readers", "dashboard", "million", "million_full"),
 )
 
