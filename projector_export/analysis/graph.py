@@ -26,10 +26,13 @@ class Graph:
     def scored(self) -> Array:
         return self.indices[:, : scored_count(len(self.indices))]
 
+    def first(self, count: int) -> "Graph":
+        return Graph(self.indices[:, :count], self.distances[:, :count])
+
     def for_perplexity(self, perplexity: float) -> tuple["Graph", float]:
         """The three neighbours a unit of perplexity that t-SNE uses, and the perplexity that they allow."""
         count = min(int(3 * perplexity), self.indices.shape[1])
-        return Graph(self.indices[:, :count], self.distances[:, :count]), max(min(float(perplexity), count / 3), 1.0)
+        return self.first(count), max(min(float(perplexity), count / 3), 1.0)
 
 
 def among(indices: Array, others: Array) -> Array:

@@ -20,10 +20,13 @@ from .starts import fresh_start, normalised
 DIRECT_POINTS = 150_000
 # The groups' number, as a share of that, unless they would be larger than this. UMAP draws less detail anyway.
 _GROUPS_SHARE, _LARGEST_GROUPS = {"umap": 0.4, "tsne": 0.75}, {"umap": 16, "tsne": 10}
+# How far points are strewn about their places, as a share of the distance to the fourth nearest group.
+_SCATTER = 0.1
 _TSNE_STEPS = 400
+_FEWER_LINKS_FROM = 20_000
 # By the number of points. Few points need more epochs to untangle, and can afford them.
-_UMAP_EPOCHS = {5_000: 250, 30_000: 100}
-# Refinement does the last third's work better.
+_UMAP_EPOCHS = {5_000: 250, 30_000: 100, 60_000: 80}
+# Refinement does the last steps' work better.
 _UNREFINED_EFFORT = 1.5
 # A given start is kept, or only refined, if that loses no more recall than this against optimising it.
 _STEADINESS = 0.012
@@ -87,11 +90,14 @@ def _optimised(
     effort = (1 if settings.refine else _UNREFINED_EFFORT) / (1 + warm)
     if name == "umap":
         epochs = np.interp(size, list(_UMAP_EPOCHS), list(_UMAP_EPOCHS.values()))
-        graph = Graph(graph.indices[:, : settings.umap_neighbors], graph.distances[:, : settings.umap_neighbors])
+        graph = graph.first(settings.umap_neighbors)
         options |= {"steps": int(settings.umap_epochs or effort * epochs), "min_dist": float(settings.min_dist)}
     else:
         graph, perplexity = graph.for_perplexity(settings.perplexity)
         options |= {"steps": int(settings.tsne_steps or effort * _TSNE_STEPS), "perplexity": perplexity}
+        if settings.refine and size >= _FEWER_LINKS_FROM and not settings.needs_opentsne:
+            # The last third of the links take much of the time, and refinement redoes what they give.
+            graph = graph.first(int(2 * perplexity))
     # Each point's bandwidth is its own, and the libraries search for it near one.
     distances = graph.distances / np.maximum(graph.distances[:, -1:], np.finfo(np.float32).tiny)
     library = "opentsne" if name == "tsne" and settings.needs_opentsne else "manifolds"
@@ -107,8 +113,7 @@ def _suits(start: Array, graph: Graph) -> bool:
 def _spread(coarse: Array, groups: Groups, graph: Graph, seed: int) -> Array:
     """Each point beside its group's place, leaning towards its nearest neighbours' groups where those are close."""
     room = np.linalg.norm(coarse[drawn_neighbors(coarse, 4)[:, -1]] - coarse, axis=1)[groups.of_point, None]
-    home = coarse[groups.of_point]
-    layout = home + room * 0.02 * np.random.default_rng(seed).standard_normal(home.shape, np.float32)
+    layout = coarse[groups.of_point]
     for _ in range(2):
         pulls, total = np.zeros_like(layout), np.ones_like(room)
         for neighbors in graph.indices.T[:6]:
@@ -117,7 +122,8 @@ def _spread(coarse: Array, groups: Groups, graph: Graph, seed: int) -> Array:
             pulls += weights * offsets
             total += weights
         layout += pulls / total
-    return layout
+    # Averaging draws the points into threads between the groups.
+    return layout + _SCATTER * room * np.random.default_rng(seed).standard_normal(layout.shape, np.float32)
 
 
 def _recall(layout: Array, graph: Graph) -> float:

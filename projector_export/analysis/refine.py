@@ -15,7 +15,7 @@ import tensorflow as tf
 from ..core.threads import check_stop
 from ..core.vectors import Array
 from ..pca.linalg import Tensor, on_cpu
-from .drawn import drawn_neighbors, spatial_order
+from .drawn import rough_neighbors, spatial_order
 from .graph import scored_count
 
 ROUNDS = 8
@@ -23,7 +23,7 @@ _STEPS_A_ROUND = 5
 _TRUE, _DRAWN = 16, 32
 _BLOCK = 512
 # Compiling takes a third of a second, and then more than halves the time.
-_COMPILED_FROM = 8000
+_COMPILED_FROM = 3000
 # No point moves further than this share of the frame.
 _LEASH = 0.02
 # Each of these goes from its first value to its last. Wide order comes first, since fine order does not disturb it.
@@ -58,12 +58,12 @@ def refine(layout: Array, true: Array, advance: Callable[[], object], *, will_re
     ranks = np.array([1, min(5, count), count])
     drawn = min(_DRAWN, size - 1)
     with on_cpu():
-        step = _stepper(layout.shape[1], size >= (_COMPILED_FROM // 8 if will_repeat else _COMPILED_FROM))
+        step = _stepper(layout.shape[1], size >= (_COMPILED_FROM // 4 if will_repeat else _COMPILED_FROM))
         start = tf.constant(np.pad((layout[order] - origin) / frame, [(0, padded - size), (0, 0)]).T, tf.float32)
         axes, strengths = start, tf.zeros(padded)
         for done in range(ROUNDS):
             points = axes.numpy().T
-            others[:size, _TRUE : _TRUE + drawn] = drawn_neighbors(points[:size], drawn, slack=0.3)
+            others[:size, _TRUE : _TRUE + drawn] = rough_neighbors(points[:size], drawn)
             # Half-way between the k-th drawn neighbour and the next.
             radii = [_gaps(points, others[:, _TRUE + k - 1]) + _gaps(points, others[:, _TRUE + k]) for k in ranks]
             if not done:

@@ -25,7 +25,7 @@ from .sparse_space import SparseSpace
 
 EXACT_POINTS = 10_000
 # The share of the true neighbours that the search may miss rises with the points, between these.
-_MISSED = {100_000: 0.007, 1_000_000: 0.039}
+_MISSED = {100_000: 0.007, 1_000_000: 0.045}
 # The part of those that a sketch may lose. The cells may lose the rest.
 _SKETCH_SHARE = 0.45
 # Comparing every pair once costs about as much as searching this share of the points from each point.

@@ -69,7 +69,7 @@ class Settings:
     )
     umap_neighbors: int = option(15, "UMAP's neighbourhood size", parse=int, metavar="N")
     umap_epochs: int | None = option(
-        None, "UMAP's optimisation epochs (default: 100 to 375, more for few points)", parse=int, metavar="N"
+        None, "UMAP's optimisation epochs (default: 80 to 375, more for few points)", parse=int, metavar="N"
     )
     min_dist: float = option(0.1, "how tightly UMAP packs points, 0 to 1", parse=float, metavar="D")
     seed: int = option(0, "seed for the sample, the SVD and the layouts", parse=int, metavar="N")

@@ -16,6 +16,7 @@ from scipy.spatial import KDTree
 from projector_export import export
 from projector_export.analysis import clusters, optimise, refine
 from projector_export.analysis.analyse import Neighborhoods
+from projector_export.analysis.drawn import rough_neighbors
 from projector_export.core.settings import Settings
 from projector_export.core.vectors import ArrayVectors
 from projector_export.outputs.wording import projection_title
@@ -65,6 +66,7 @@ def test_even_data_does_not_curdle(monkeypatch):
 
 def test_the_compiled_refinement_is_the_same(digits, monkeypatch):
     layout, true = digits.projections["pca"], digits.graph.indices
+    monkeypatch.setattr(refine, "_COMPILED_FROM", 10**9)
     plain = recalls(refine.refine(layout, true, lambda: None), true)
     monkeypatch.setattr(refine, "_COMPILED_FROM", 0)
     np.testing.assert_allclose(recalls(refine.refine(layout, true, lambda: None), true), plain, atol=0.015)
@@ -146,3 +148,11 @@ def test_the_layouts_end_with_an_unguarded_script(stop, tmp_path):
                 assert parent.stdout.readline() == b"interrupted\n"
         finally:
             parent.kill()
+
+
+@pytest.mark.parametrize(("size", "dimensions"), [(1000, 2), (2561, 2), (5119, 3)])
+def test_rough_neighbours_are_nearly_the_exact_ones(size, dimensions):
+    points = blobs(size, dimensions, classes=7)[0]
+    found = rough_neighbors(points, 32)
+    assert overlap(found[:, :15], KDTree(points).query(points, 16)[1][:, 1:]).mean() > 0.97
+    assert not (found == np.arange(size)[:, None]).any()

@@ -37,8 +37,7 @@ def tsne(start: Array, indices: Array, distances: Array, steps: int, seed: int, 
     return manifolds_rs.TSNE(
         perplexity=perplexity,
         n_epochs=steps,
-        # Three times the usual rate spreads the points out in fewer steps.
-        learning_rate=max(len(start) / 4, 200.0),
+        # The rate stays the library's: at three times that, a token table's hubs blow the layout apart.
         approx="fft_3k" if len(start) >= _FFT_POINTS else "qd",
         init_range=len(start) ** 0.25 if warm else None,
         optim_params=manifolds_rs.TsneOptim(early_exag_iter=0 if warm else steps // 6, theta=1.0, max_depth=7),

@@ -18,8 +18,9 @@ from .limits import COLORS, MAX_POINTS, NORMALISED_COLUMNS, UNPROJECTED_COLUMNS
 
 INSPECTED = 10
 _WIDTHS = (100, 128, 160, UNPROJECTED_COLUMNS)
-# More columns slow the first picture. They are added to reach the first share, and never for less than the second.
-_MOSTLY_TRUE, _WORTH_WIDENING = 0.55, 0.4
+# More columns slow the first picture. Under the first share they are added to reach the second, if they
+# give at least the third.
+_MOSTLY_FALSE, _MOSTLY_TRUE, _WORTH_WIDENING = 0.5, 0.55, 0.4
 _PROBES = 400
 
 
@@ -59,7 +60,7 @@ def plan_view(
     if run.graph:
         measure = _InspectorRecall(run.graph, sample)
         recall = measure(tensor)
-        if widened and recall < _MOSTLY_TRUE and tensor.shape[1] < min(_WIDTHS[-1], len(run.pca.mean)):
+        if widened and recall < _MOSTLY_FALSE and tensor.shape[1] < min(_WIDTHS[-1], len(run.pca.mean)):
             wide = widened(sample, _WIDTHS[-1]).astype(np.float32)
             for width in _WIDTHS:
                 if (better := measure(wide[:, :width])) >= _MOSTLY_TRUE:
@@ -80,7 +81,7 @@ def projector_notes(run: Run) -> list[str]:
         notes.append(f"The stock Projector gets a fair sample of {measures['points']:,} points; all else covers all.")
     if (recall := measures.get("inspector_recall")) is not None:
         note = f"In the stock Projector's Inspector, {recall:.0%} of the first neighbours are true ones"
-        advice = ": read them in the Compare tab instead." if recall < 0.5 else "."
+        advice = ": read them in the Compare tab instead." if recall < _MOSTLY_FALSE else "."
         notes.append(f"{note} ({measures['columns']} columns){advice}")
     return notes
 
