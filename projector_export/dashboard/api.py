@@ -1,7 +1,9 @@
 """The page's questions over HTTP, each at run/QUESTION."""
 
 import ipaddress
+import json
 import logging
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -47,7 +49,7 @@ class Api:
         except Exception as error:  # Files that load can still contradict each other, in any number of ways.
             logging.getLogger(__name__).exception("Could not answer %s", request.full_path)
             message, code = f"Could not read the run {name} ({error!r}). Export it again.", 500
-        names = self._catalog.names_of_paths([request.args.get(key, "") for key in ("run", "other")])
+        names = self._catalog.names_of_paths()
         return Respond(
             request, questions.for_the_page(message, names).encode(errors="replace"), "text/plain", code=code
         )
@@ -58,6 +60,9 @@ class Api:
             run = self._current(query.get("run", ""), query.get("stamp"))
             other = self._current(query["other"], query.get("otherStamp")) if "other" in query else None
             scene = self._scene(run, other, query.get("id"))
+            if question == "scoreboard":
+                found = map(self._catalog.locate, json.loads(query.get("key") or "[]"))
+                scene = replace(scene, rivals=tuple(self._run(one.path, one.version, one.stamp) for one in found))
         change = request.get_json(silent=True)
         answer = questions.answer(
             scene, question, query.get("key", ""), change if isinstance(change, dict) else {}, self._obstacle(request)

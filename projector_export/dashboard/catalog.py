@@ -11,7 +11,7 @@ from typing import Any
 from tensorboard.context import RequestContext
 
 from ..core.errors import InputError
-from ..run import folder
+from ..run import folder, series
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,12 @@ class Found:
         with suppress(OSError), os.scandir(self.path / self.version) as entries:
             states = sorted((entry.name, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in entries)
         return f"{self.version}.{zlib.crc32(ascii(states).encode()):x}"
+
+    def described(self) -> dict[str, Any]:
+        """For the page's menus. The steps of a series share a `series`, which is the start of their names."""
+        place = self.name != "." and series.place(Path(self.name))
+        among = {"series": self.name.rpartition("-")[0], "step": place.step, "unit": place.unit} if place else {}
+        return {"name": self.name, "stamp": self.stamp, **among}
 
 
 class Catalog:
@@ -60,10 +66,10 @@ class Catalog:
             raise folder.damaged_error(found.path, f"its file {folder.STATE} names none of its data")
         return found
 
-    def names_of_paths(self, names: list[str]) -> dict[Path, str]:
-        """What the page calls these runs' folders, and the logdirs."""
-        roots = {root: prefix or "the logdir" for prefix, root in self._roots.items()}
-        return roots | {found.path: found.name for found in map(self._find, filter(None, names)) if found}
+    def names_of_paths(self) -> dict[str, str]:
+        """What takes the place of a logdir's path in a message, so that a run's folder becomes its name."""
+        starts = {f"{root}{os.sep}": prefix and f"{prefix}/" for prefix, root in self._roots.items()}
+        return starts | {str(root): prefix or "." for prefix, root in self._roots.items()}
 
     def require_inside(self, run: Path, version: str) -> None:
         with suppress(OSError):

@@ -16,6 +16,8 @@ _RANGES = 10
 _MOST_NUMBERED_CLASSES = 20
 _EXACT_BELOW = 2**53
 _SAMPLE = 100_000
+# A browser's longest string has about 500 million characters, and JSON is longer than its text.
+_COLUMN_CHARACTERS = 150_000_000
 
 
 def column(scene: Scene, name: str) -> Answer:
@@ -25,6 +27,9 @@ def column(scene: Scene, name: str) -> Answer:
     if name == scene.derived_name("neighbors_label") and classes:
         # A suggested class has the colour of the class.
         return _values(name, cells, joined(scene.pieces(classes), scene.extent))
+    if name == scene.derived_name("label_disagreement"):
+        # Nearly all of these chances are next to nothing, and colours by rank would be spent on those.
+        return _numbers(name, cells, np.arange(_RANGES) / _RANGES)
     return described(name, cells, is_label, is_class=name in (classes, scene.derived_name("cluster")))
 
 
@@ -73,12 +78,13 @@ def _are_few_classes(numbers: Array) -> bool:
     return classes is not None and len(classes.values) <= _MOST_NUMBERED_CLASSES
 
 
-def _numbers(name: str, numbers: Array) -> Answer:
+def _numbers(name: str, numbers: Array, colored_like: Array | None = None) -> Answer:
     """Each colour covers equally many distinct values, so that neither outliers nor ties use the colours up."""
     finite = numbers[np.isfinite(numbers)]
     finite = finite if len(finite) else np.zeros(1)
     distinct = np.unique(finite[:: -(-len(finite) // _SAMPLE)])
-    ranges = np.array_split(distinct, min(_RANGES, len(distinct)))
+    model = distinct if colored_like is None else colored_like
+    ranges = np.array_split(model, min(_RANGES, len(model)))
     stops = np.array(list(map(_channels, RAMP)))
     places = np.linspace(0, len(RAMP) - 1, len(ranges))
     ramp = np.column_stack([np.interp(places, np.arange(len(RAMP)), channel) for channel in stops.T])
@@ -103,17 +109,33 @@ def _values(name: str, cells: Array, colored_like: Array) -> Answer:
     places = {text: place for place, text in enumerate(map(text_of, legend.values.tolist()))}
     colors = [*(legend.colors[place] for place in places.values()), REST]
     places = {text: place for place, text in enumerate(places)}
-    codes = np.array([places.setdefault(text_of(value), len(places)) for value in classes.values.tolist()])
+    values = classes.values.tolist()
+    kinds = set(map(type, values)) - {type(None)}
+    texts = values if kinds == {str} else map(text_of, values)
+    codes = np.array([places.setdefault(text, len(places)) for text in texts])
     others = len(places) - len(colors) + 1
-    kinds = set(map(type, classes.values.tolist())) - {type(None)}
+    fitting, cut = _within_budget(list(places))
     return {
         "name": name,
-        "values": list(places),
+        "values": fitting,
+        "cut": cut,
         "codes": codes[classes.codes],
         "numeric": bool(kinds) and kinds <= {int, float},
         "colors": list(map(_channels, colors)),
         "rest": others and (f"{others:,} others" if is_cut else legend.rest or "others"),
     }
+
+
+def _within_budget(texts: list[str | None]) -> tuple[list[str | None], int | None]:
+    """The texts, and the length that the longer ones were cut to, if a browser could not hold them all."""
+    if sum(map(len, filter(None, texts))) <= _COLUMN_CHARACTERS:
+        return texts, None
+    lengths = np.sort([len(text or "") for text in texts])
+    # The total, were all cut to each of these lengths.
+    totals = lengths.cumsum() + lengths * np.arange(len(lengths))[::-1]
+    first = np.argmax(totals > _COLUMN_CHARACTERS)
+    most = int(_COLUMN_CHARACTERS - lengths[:first].sum()) // int(len(lengths) - first)
+    return [text if text is None or len(text) <= most else text[:most] + "…" for text in texts], most
 
 
 def _channels(color: str) -> list[int]:

@@ -9,13 +9,13 @@ from PIL import Image, ImageOps
 
 from ..core.text import display_text
 from ..run.run import Run
-from .scene import Scene
+from .scene import LISTED_COMPONENTS, Scene
 
 _IMAGE_SIDE = 128
 
 
 def describe_components(scene: Scene) -> dict[str, Any]:
-    run, count = scene.run, len(scene.groups["component"])
+    run, count = scene.run, min(scene.run.embedding.shape[1], LISTED_COMPONENTS)
     components: list[dict[str, Any]]
     if run.pca.recipe.image_shape:
         components = [{"image": _image_address(run, number)} for number in range(count)]

@@ -23,7 +23,9 @@ _TIE = 1 + 1e-5
 
 
 def block_size(scene: Scene) -> int:
-    """A run without a graph is searched for each point, so the page asks for no more than it needs."""
+    """A run without a graph is searched for each point, so the page asks for no more than it needs. 0 is none."""
+    if "neighbours" in scene.left_out:
+        return 0
     return _BLOCK if scene.in_advance or all(side.run.graph for side in scene.sides) else 1
 
 

@@ -11,8 +11,10 @@ from ..core.prose import choose_text_column
 from ..core.text import FORMULA_START
 from ..core.vectors import Array
 from ..outputs.wording import projection_title, worded_scores
+from ..run import series
 from ..run.corrections import corrected_name
 from ..run.run import Run
+from .frames import Frame, frames_of_steps
 from .neighbors import block_size
 from .scene import Scene, Side, spread
 from .sheets import sprites
@@ -60,7 +62,10 @@ def _projection(scene: Scene, name: str) -> Answer:
         behind = leading_columns(known["reduced"], own.shape[1]) if name == "pca" else field in known and known[field]
         own = own if behind is False else np.concatenate([own, behind])
     first = np.full((own.shape[1], scene.extent), np.nan, np.float32).T
-    first[: len(own)] = normalised(own)
+    step = None if known else series.place(scene.run.path)
+    of_series = step and frames_of_steps(scene.run, name).get(step.step)
+    frame = of_series or Frame.around(own)
+    first[: len(own)] = frame.holding(own)
     pictures = [first, *(_aligned(side, name, first) for side in scene.sides[1:])]
     views = [
         {
@@ -70,19 +75,15 @@ def _projection(scene: Scene, name: str) -> Answer:
         }
         for side, picture in zip(scene.sides, pictures, strict=True)
     ]
-    return {"name": name, "title": title(name), "views": views}
-
-
-def normalised(coordinates: Array) -> Array:
-    """Centred, with the longest axis from -1 to 1. The page's 32-bit numbers then suit any units."""
-    axes = np.array(coordinates.T, np.float64, order="C")
-    low, high = axes.min(axis=1, keepdims=True), axes.max(axis=1, keepdims=True)
-    return ((axes - (low + high) / 2) / ((high - low).max() / 2 or 1)).T
+    # The view is fitted around these as well as the points, so that it holds still from step to step.
+    corner = [axis[:1] for axis in frame.holding(frame.high[None]).T] if of_series and name != "pca" else None
+    return {"name": name, "title": title(name), "views": views, "corner": corner}
 
 
 def _aligned(side: Side, name: str, target: Array) -> Array:
     """The side's picture, turned, mirrored, moved and scaled so that the shared items lie over `target`."""
-    source = spread(normalised(side.run.projections[name]), side.page_point, side.size, np.nan)
+    picture = side.run.projections[name]
+    source = spread(Frame.around(picture).holding(picture), side.page_point, side.size, np.nan)
     shared = ~np.isnan(source[:, 0] + target[:, 0])
     # A flat picture stays in its plane even beside a solid one, or it might be seen edge on.
     goal = leading_columns(target[shared].astype(np.float64), source.shape[1])
@@ -106,7 +107,7 @@ def _special_columns(scene: Scene) -> Answer:
         "color": run.color_column or next(iter(scene.groups["component"])),
         "suggestion": scene.derived_name("neighbors_label"),
         "group": scene.derived_name("duplicate_group"),
-        "topics": list(filter(None, map(scene.derived_name, ("topic", "subtopic")))),
+        "topics": scene.topics,
         "corrected": corrected_name(run),
     }
 

@@ -48,7 +48,7 @@ class ComparePlugin(TBPlugin):
 
     def _list_runs(self, request: Request) -> Response:
         runs = sorted(self._catalog.runs(), key=lambda run: run.name)
-        return Respond(request, [{"name": run.name, "stamp": run.stamp} for run in runs], "application/json")
+        return Respond(request, [run.described() for run in runs], "application/json")
 
     def _wake_projector(self, plugins: dict[str, TBPlugin]) -> None:
         """The Projector says "inactive" when first asked, and only then looks. Ask before the first page does."""

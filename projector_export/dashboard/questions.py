@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,11 @@ from ..core.errors import InputError
 from ..core.text import display_text
 from ..run import corrections, queries
 from ..run.review import confused_pairs
-from . import columns, neighbors, sheets
+from . import columns, neighbors, sheets, timeline
 from .components import describe_components
 from .overview import overview
 from .scene import Scene
+from .standings import standings
 from .wire import Answer
 
 _HITS = 100
@@ -39,17 +39,18 @@ def answer(scene: Scene, question: str, key: str, change: dict[str, Any], obstac
 
 def every_question(scene: Scene) -> Iterator[tuple[str, str]]:
     """With its key: all that a page which has nobody to ask must carry."""
-    yield from ((question, "") for question in ("overview", "corrections", "confusions", "components"))
+    yield from ((question, "") for question in ("overview", "corrections", "confusions", "components", "scoreboard"))
     yield from (("column", name) for name in scene.roles)
     yield from (("list", key) for key in scene.rankings)
-    yield from (("neighbors", str(block)) for block in range(-(-scene.size // neighbors.block_size(scene))))
-    yield from (("sheet", key) for key in sheets.sheet_files(scene))
+    if size := neighbors.block_size(scene):
+        yield from (("neighbors", str(block)) for block in range(-(-scene.size // size)))
+    yield from (("sheet", key) for key in sheets.sheet_keys(scene))
 
 
-def for_the_page(message: str, names: dict[Path, str]) -> str:
+def for_the_page(message: str, names: dict[str, str]) -> str:
     """An error in the page's own words: runs by their names, and controls in place of options."""
-    for path in sorted(names, key=lambda path: -len(str(path))):
-        message = message.replace(str(path), names[path])
+    for path in sorted(names, key=len, reverse=True):
+        message = message.replace(path, names[path])
     message = re.sub(r"pass --id-column ([^.]+)", r"choose \1 under Match by", message)
     message = re.sub(r"(?:with |for )?--id-column", "under Match by", message)
     return message.replace("with the same --seed", "with the same seed").replace(
@@ -131,4 +132,7 @@ _QUESTIONS: dict[str, Callable[[Scene, str], Answer]] = {
     "confusions": _confusions,
     "components": lambda scene, _: describe_components(scene),
     "meaning": _meaning,
+    "scoreboard": standings,
+    "steps": timeline.steps,
+    "trail": timeline.trail,
 }

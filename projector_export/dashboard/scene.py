@@ -23,8 +23,7 @@ if TYPE_CHECKING:
 
 # A PCA may keep thousands of components, and nobody reads that far.
 LISTED_COMPONENTS = 50
-# These derived columns mean the same in a reference and in a run that was placed on it.
-_OF_THE_MAP = ("cluster", "topic", "subtopic")
+_TOPICS = ("topic", "subtopic")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +44,22 @@ class Side:
 class Scene:
     run: Run
     comparison: "Comparison | None" = None
+    # The column that the user chose to match items by.
+    id_column: str | None = None
     # Set where every answer is made in advance, and none can be asked for later.
     in_advance: bool = False
+    # What a file does without, to stay small enough to open.
+    left_out: frozenset[str] = frozenset()
+    # Further runs, which only the scoreboard shows.
+    rivals: tuple[Run, ...] = ()
 
     @classmethod
     def of(cls, run: Run, other: Run | None, id_column: str | None, in_advance: bool = False) -> "Scene":
         if other is None:
-            return cls(run, None, in_advance)
+            return cls(run, in_advance=in_advance)
         from ..run.comparison import compare
 
-        return cls(run, compare(run, other, id_column=id_column), in_advance)
+        return cls(run, compare(run, other, id_column=id_column), id_column, in_advance)
 
     @cached_property
     def second_only(self) -> Rows:
@@ -89,9 +94,12 @@ class Scene:
     def projections(self) -> list[str]:
         return [name for name in self.run.projections if name in self.sides[-1].run.projections]
 
-    @cached_property
+    @property
     def rankings(self) -> dict[str, Ranking]:
-        return rankings(self.run, self.comparison)
+        """Made afresh, since a series may have grown."""
+        offered = rankings(self.run, self.comparison)
+        by_neighbors = ("isolated", "misplaced-") if "neighbours" in self.left_out else ()
+        return {key: ranking for key, ranking in offered.items() if not key.startswith(by_neighbors)}
 
     @cached_property
     def groups(self) -> dict[str, Columns]:
@@ -104,15 +112,19 @@ class Scene:
             "derived": {name: column for name, column in run.metadata.items() if name not in (*labels, "row")},
         }
         taken = set(run.metadata)
+        # With many components, a file would all but hold the vectors.
+        components = run.settings["dimensions"] if self.in_advance else LISTED_COMPONENTS
         for role, columns in {
             "pair": self._pair_columns(),
-            "known": self._known_columns(),
+            "known": self._known_columns("labels/"),
+            "map": self._known_columns("derived/"),
             "coordinate": {
                 f"{name}_{axis}": values
                 for name, coordinates in run.projections.items()
                 for axis, values in zip("xyz", coordinates.T, strict=False)
+                if "coordinates" not in self.left_out
             },
-            "component": {f"PC{n}": scores for n, scores in enumerate(run.embedding.T[:LISTED_COMPONENTS], 1)},
+            "component": {f"PC{n}": scores for n, scores in enumerate(run.embedding.T[:components], 1)},
         }.items():
             groups[role] = {free_name(name, taken): column for name, column in columns.items()}
             taken |= set(groups[role])
@@ -124,8 +136,12 @@ class Scene:
 
     def derived_name(self, name: str) -> str | None:
         """What the page calls one of the export's own columns, if the run has it."""
-        known = name if self._reference_fields.get(name) == f"derived/{name}" else None
-        return dict(zip(self.run.derived, self.groups["derived"], strict=True)).get(name, known)
+        return dict(zip(self.run.derived, self.groups["derived"], strict=True)).get(name)
+
+    @property
+    def topics(self) -> list[str]:
+        """The columns that name the map, the coarser first. A reference's map keeps its own names."""
+        return list(self.groups["map"]) or list(filter(None, map(self.derived_name, _TOPICS)))
 
     def pieces(self, name: str) -> list[Array]:
         """A column of the first run, then its continuation in the second run or the reference, if there is one."""
@@ -144,9 +160,7 @@ class Scene:
         if not (known := self.reference):
             return {}
         fields = {name: f"labels/{name}" for name in known.names("labels")} | {"row": "row"}
-        fields |= {
-            name: f"derived/{name}" for name in _OF_THE_MAP if name in known.names("derived") and name not in fields
-        }
+        fields |= {f"known_{name}": f"derived/{name}" for name in _TOPICS if name in known.names("derived")}
         # The two sources may call their texts and their classes differently.
         text = self.run.pca.recipe.text_column
         alike = {self.run.class_column: self.run.measures["reference"]["class_column"]}
@@ -166,8 +180,10 @@ class Scene:
             columns["found_in"] = homes
         return columns
 
-    def _known_columns(self) -> Columns:
-        return {name: np.full(self.size, None) for name in self._reference_fields if name not in self.run.metadata}
+    def _known_columns(self, group: str) -> Columns:
+        fields = self._reference_fields.items()
+        names = [name for name, field in fields if field.startswith(group) and name not in self.run.metadata]
+        return {name: np.full(self.size, None) for name in names}
 
 
 def spread(values: Array, places: Array, size: int, filler: float) -> Array:

@@ -7,19 +7,27 @@ import json
 import os
 import re
 import zlib
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
+from ..core.errors import InputError
 from ..core.own_output import SOFTWARE
+from ..core.text import display_text
 from ..outputs.files import replacing
 from ..run.origin import require_not_input
 from ..run.run import Run
 from ..run.store import as_run
 from . import questions
 from .scene import Scene
+from .sheets import bytes_of_sheets
 from .wire import Answer, pack
 
 STATIC = Path(__file__).parent / "static"
+MAX_ITEMS = 1_000_000
+_ITEMS_IN_FULL = 200_000
+_THUMBNAIL_BYTES = 64e6
 _OBSTACLE = "This file cannot change itself."
 # What JavaScript's encodeURIComponent leaves as it is.
 _PLAIN_IN_KEYS = "!*'()"
@@ -39,31 +47,45 @@ def share(
         require_not_input(source, file)
     with replacing(file, (".html", ".htm")) as partial:
         scene = Scene.of(runs[0], runs[1] if other is not None else None, id_column, in_advance=True)
-        partial.write_text(document(scene, "file.js"), "utf-8")
+        scene = replace(scene, left_out=_too_large(scene))
+        partial.write_text(document(scene, "file.js", questions.every_question(scene)), "utf-8")
     return contents(scene)
 
 
+def _too_large(scene: Scene) -> frozenset[str]:
+    if scene.extent > MAX_ITEMS:
+        raise InputError(
+            f"A file holds at most {MAX_ITEMS:,} items, and this would have {scene.extent:,}. "
+            f"Export again with --max-points {MAX_ITEMS}, or fewer."
+        )
+    many = ["neighbours", "coordinates"] if scene.size > _ITEMS_IN_FULL else []
+    return frozenset(many + ["thumbnails"] * (bytes_of_sheets(scene) > _THUMBNAIL_BYTES))
+
+
 def contents(scene: Scene) -> str:
-    run = scene.run
-    labels = [*scene.groups["label"], *scene.groups["known"]]
-    held = [
-        "the layouts and their scores",
-        "each item's nearest neighbours",
-        *(["its thumbnail"] if run.sprite else []),
-        *([f"its labels in full ({', '.join(labels)})"] if labels else []),
-        "the columns that the export computed",
-        "the corrections so far",
-    ]
-    known = f", and the {len(scene.reference):,} of its reference" if scene.reference else ""
+    labels = ", ".join(map(display_text, [*scene.groups["label"], *scene.groups["known"]]))
+    parts = {
+        "layouts": "the layouts and their scores",
+        "labels": labels and f"the labels in full ({labels})",
+        "thumbnails": scene.run.sprite and "the thumbnails",
+        "neighbours": "the neighbours and the lists made from them",
+        "derived": "the columns that the export computed",
+        "corrections": "the corrections so far",
+        "components": "a summary of the principal components",
+    }
+    held = [text for part, text in parts.items() if text and part not in scene.left_out]
+    parts["coordinates"] = "the coordinates of the downloaded table"
+    lacking = "; ".join(str(text) for part, text in parts.items() if part in scene.left_out)
+    known = f" and the {len(scene.reference):,} of their reference" if scene.reference else ""
     return (
-        f"This file holds {scene.size:,} items{known}: {', '.join(held)}, and the first "
-        f"{len(scene.groups['component'])} principal components. It holds no original vectors and no paths of the "
-        "machine that made it, and it makes no request to anywhere."
+        f"This file holds, for {scene.size:,} items{known}: {'; '.join(held)}. "
+        + (lacking and f"To stay small enough to open, it leaves out: {lacking}. ")
+        + "It holds no original vectors and no paths of the machine that made it, and makes no request to anywhere."
     )
 
 
-def document(scene: Scene, entry: str) -> str:
-    """`entry` is the module whose `render` starts the page."""
+def document(scene: Scene, entry: str, carried: Iterable[tuple[str, str]]) -> str:
+    """`entry` is the module whose `render` starts the page. It comes with the answers to the `carried` questions."""
     names = [side.run.name for side in scene.sides]
     names[1:] = [name + " (second)" * (name == names[0]) for name in names[1:]]
     about = {
@@ -72,9 +94,7 @@ def document(scene: Scene, entry: str) -> str:
         "chosen": dict(zip(("run", "other"), names, strict=False)),
     }
     parts = [_part("about", "", about)]
-    parts += [
-        _part(*asked, questions.answer(scene, *asked, {}, _OBSTACLE)) for asked in questions.every_question(scene)
-    ]
+    parts += [_part(*asked, questions.answer(scene, *asked, {}, _OBSTACLE)) for asked in carried]
     imports = json.dumps({"imports": {file.name: _module_address(file) for file in sorted(STATIC.glob("*.js"))}})
     start = f'import("{entry}").then((module) => module.render());'
     scripts = " ".join(f"'sha256-{_base64(hashlib.sha256(code.encode()).digest())}'" for code in (imports, start))

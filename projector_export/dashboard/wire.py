@@ -28,7 +28,9 @@ def pack(answer: Answer) -> bytes:
         arrays.extend([raw, bytes(-len(raw) % _ALIGNMENT)])
         return reference
 
-    text = json.dumps(answer, default=refer, allow_nan=False, separators=(",", ":")).encode()
+    text = json.dumps(answer, default=refer, allow_nan=False, separators=(",", ":"), ensure_ascii=False).encode(
+        errors="replace"
+    )
     text += b" " * (-(4 + len(text)) % _ALIGNMENT)
     return b"".join([struct.pack("<I", len(text)), text, *arrays])
 

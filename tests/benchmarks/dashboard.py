@@ -1,5 +1,9 @@
-"""The Compare tab's speed in real TensorBoard and headless Chromium, beside the stock Projector's."""
+"""The Compare tab's speed in real TensorBoard and headless Chromium, beside the stock Projector's.
 
+The large runs are copies of a smaller one. BANKING77 names a folder with that data set's train.csv and test.csv.
+"""
+
+import os
 import subprocess
 import sys
 import time
@@ -9,24 +13,58 @@ from statistics import median
 
 import harness
 import numpy as np
-from measure import fashion, table
+from measure import REPEATS, fashion, table
+from review import banking77
+from tiling import tiled
 
 from projector_export import export
+from projector_export.dashboard.share import share
 
-TRIALS = 3
-CLICKS = 30
-FRAMES = 200
+CLICKS = 20
+FRAMES = 100
+CIRCLE = np.column_stack([wave(np.linspace(0, 2 * np.pi, 100)) for wave in (np.cos, np.sin)])
 RUN = "fashion"
 TAB = "projector_compare"
 
-# From the release of the button to the end of the frame that shows the new neighbours.
-TIME_CLICKS = """body => {
-  window.clicks = [];
-  let released;
-  body.addEventListener("pointerup", event => released = event.timeStamp, true);
-  new MutationObserver(() => requestAnimationFrame(() => setTimeout(() => clicks.push(performance.now() - released))))
-    .observe(body.querySelector(".inspector"), { childList: true });
+FILTERS = {
+    "a legend": [{"filters": [{"column": "label", "except": [str(label)]}]} for label in range(10)],
+    "a range": [{"filters": [{"column": "fidelity_tsne", "range": [low / 50, 1]}]} for low in range(10)],
+    "search": [{"search": str(label)} for label in range(10)],
+    "the lasso": [
+        {"lasso": {"projection": 2, "side": 0, "turn": 0, "outline": (radius * CIRCLE).ravel().tolist()}}
+        for radius in np.linspace(0.4, 1, 10)
+    ],
+}
+
+# Each time runs to the end of the frame that shows the result.
+UNTIL_SHOWN = """async start => {
+  await view.store.settled();
+  await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+  return performance.now() - start;
 }"""
+
+TIME_CLICKS = f"""async (view, clicks) => {{
+  const [times, {{ left, top }}] = [[], view.getBoundingClientRect()];
+  for (let click = 0; click < clicks; click++) {{
+    const [x, y] = view.pixelOf(Math.floor((click * view.scene.size) / clicks));
+    const [start, place] = [performance.now(), {{ clientX: left + x, clientY: top + y, pointerId: 1 }}];
+    for (const kind of ["pointerdown", "pointerup"]) view.dispatchEvent(new PointerEvent(kind, place));
+    times.push(await ({UNTIL_SHOWN})(start));
+    await new Promise(rest => setTimeout(rest, 150));
+  }}
+  return times;
+}}"""
+
+TIME_CHANGES = f"""async (view, changes) => {{
+  const times = [];
+  for (const change of changes) {{
+    const start = performance.now();
+    view.store.set(change);
+    times.push(await ({UNTIL_SHOWN})(start));
+  }}
+  view.store.set({{ filters: undefined, search: undefined, lasso: undefined }});
+  return times;
+}}"""
 
 # The button is down already. One move a frame is what a browser delivers of a real drag.
 TIME_FRAMES = """async (view, frames) => {
@@ -59,20 +97,24 @@ print(time.perf_counter() - start)
 
 def run(scratch: Path) -> None:
     images, labels = fashion()
-    export(images, labels=labels, logdir=scratch / "60k", name=RUN)
-    # Mirror images bring the set up to the most points that a run shows.
-    images, labels = np.concatenate([images, images[:40_000, :, ::-1]]), np.concatenate([labels, labels[:40_000]])
-    export(images, labels=labels, logdir=scratch / "100k", name=RUN)
-
+    exported = export(images[:50_000], labels=labels[:50_000], refine=False, logdir=scratch / "small", name=RUN)
     row = table("The Compare tab", "measure", "Compare tab", "stock Projector", "ratio")
+
+    def show(lines, suffix=""):
+        for measure, *figures in lines:
+            row(measure + suffix, *[*figures, "", ""][:3])
+
     # The Projector needs WebGL, so a software GPU. That then composites every page, which costs more than the tab.
     with harness.chromium() as with_gpu, with_gpu.browser_type.launch(executable_path=harness.CHROMIUM) as plain:
-        lines = list(first_pictures(with_gpu, scratch / "60k"))
-        for name, browser in {"default Chromium": plain, "software GPU": with_gpu}.items():
-            for measure, figure in [clicks(browser, scratch / "60k"), *panning(browser, scratch / "100k")]:
-                lines.append((f"{measure} ({name})", figure))
-    for cells in [*lines, entry_point(scratch / "60k")]:
-        row(*[*cells, "", ""][:4])
+        show(first_pictures(with_gpu, scratch / "small"))
+        for size in (100_000, 1_000_000):
+            tiled(exported, size, scratch / "large" / str(size), images)
+        with harness.tensorboard(scratch / "large") as server:
+            for size in (100_000, 1_000_000):
+                show(at_size(plain, server, str(size)), f", {size:,} points")
+        if "BANKING77" in os.environ:
+            show(banking(plain, scratch))
+    show([entry_point(scratch / "small")])
 
 
 def first_pictures(browser, logdir):
@@ -86,7 +128,7 @@ def first_pictures(browser, logdir):
     }
     seconds = {opener: [] for pair in openers.values() for opener in pair}
     shell = []
-    for _ in range(TRIALS):
+    for _ in range(REPEATS):
         with _server(logdir) as server:
             for opener, times in seconds.items():
                 with _page(browser) as page:
@@ -97,7 +139,7 @@ def first_pictures(browser, logdir):
     for name, pair in openers.items():
         ours, stock = (median(seconds[opener]) for opener in pair)
         yield (
-            f"first picture of 60,000 points, {name}",
+            f"first picture of 50,000 points, {name}",
             f"{ours:.2f} s (three views)",
             f"{stock:.2f} s (one view)",
             f"{stock / ours:.1f}x",
@@ -105,36 +147,45 @@ def first_pictures(browser, logdir):
     yield "of the last, TensorBoard's own page before it asks for either tab", *[f"{median(shell):.2f} s"] * 2
 
 
-def clicks(browser, logdir):
-    with _server(logdir) as server, _page(browser) as page:
-        tab = _with_thumbnails(page, server)
-        view = tab.locator("compare-view").last
-        tab.locator("body").evaluate(TIME_CLICKS)
-        for done, point in enumerate(np.random.default_rng(0).choice(60_000, CLICKS, replace=False).tolist()):
-            x, y = view.evaluate("(view, point) => view.pixelOf(point)", point)
-            view.click(position={"x": x, "y": y})
-            tab.wait_for_function("done => clicks.length > done", arg=done)
-        return "click to neighbours, 60,000 points", _spread(tab.evaluate("clicks"))
+def at_size(browser, server, name):
+    with _page(browser, (1440, 900)) as page:
+        yield "first picture from the tab's own start, the run not yet read", _first_picture(page, _alone(server, name))
+        _settle(page)
+        view = page.locator("compare-view").last
+        # A point is chosen already, so that hovering does not fetch the next one's neighbours before its click.
+        view.press("Enter")
+        _settle(page)
+        yield "click to neighbours", _spread(view.evaluate(TIME_CLICKS, CLICKS))
+        page.keyboard.press("Escape")
+        for kind, changes in FILTERS.items():
+            yield f"filter by {kind}", _spread(view.evaluate(TIME_CHANGES, changes))
+        for state, zooms in [("all in view", 0), ("zoomed in, with thumbnails", 5)]:
+            view.hover()
+            for _ in range(zooms):
+                view.press("+")
+            page.mouse.down()
+            frames = view.evaluate(TIME_FRAMES, FRAMES)
+            page.mouse.up()
+            yield f"frame while panning, {state}", _spread(frames)
 
 
-def panning(browser, logdir):
-    with _server(logdir) as server:
-        for size in [(1366, 768), (1920, 1080)]:
-            with _page(browser, size) as page:
-                view = _with_thumbnails(page, server).locator("compare-view").last
-                for name, zooms in [("all in view", 0), ("zoomed in, with thumbnails", 4)]:
-                    view.hover()
-                    for _ in range(zooms):
-                        view.press("+")
-                    page.mouse.down()
-                    frames = view.evaluate(TIME_FRAMES, FRAMES)
-                    page.mouse.up()
-                    yield f"frame while panning 100,000 points at {size[0]} x {size[1]}, {name}", _spread(frames)
+def banking(browser, scratch):
+    texts, intents = banking77()
+    exported = export(texts, labels=intents, logdir=scratch / "texts", name="banking77")
+    share(exported, output=scratch / "map.html")
+    yield "Banking77 as a shared file", f"{(scratch / 'map.html').stat().st_size / 1e6:.1f} MB"
+    with _page(browser) as page:
+        yield "its first picture", _first_picture(page, (scratch / "map.html").as_uri())
+    with harness.tensorboard(scratch / "texts") as server, _page(browser) as page:
+        _first_picture(page, _alone(server, "banking77") + "&compare.byMeaning=true&compare.search=card")
+        _settle(page)
+        changes = [{"search": f"{text} please"} for text in texts[::700]]
+        yield "search by meaning, Banking77", _spread(page.locator("compare-view").last.evaluate(TIME_CHANGES, changes))
 
 
 def entry_point(logdir):
     command = [sys.executable, "-c", TIME_ENTRY_POINT, logdir]
-    seconds = [float(subprocess.run(command, capture_output=True, check=True).stdout) for _ in range(TRIALS)]
+    seconds = [float(subprocess.run(command, capture_output=True, check=True).stdout) for _ in range(REPEATS)]
     return "added to TensorBoard's start", f"{1000 * median(seconds):.1f} ms"
 
 
@@ -175,11 +226,19 @@ def _wait_for_views(frame):
     frame.wait_for_function("() => document.querySelectorAll('compare-view[aria-busy=false]').length === 3")
 
 
-def _with_thumbnails(page, server):
-    """A point is chosen already, so that hovering does not fetch the next one's details before its click."""
-    tab = _compare_in_tensorboard(page, server, "&compare.row=0")
-    tab.wait_for_function("() => document.querySelector('compare-view').store.values.sheet")
-    return tab
+def _alone(server, name):
+    return f"{server.url}data/plugin_entry.html?name={TAB}#compare.run={name}"
+
+
+def _first_picture(page, address):
+    start = time.perf_counter()
+    page.goto(address)
+    _wait_for_views(page)
+    return f"{time.perf_counter() - start:.2f} s"
+
+
+def _settle(page):
+    page.locator("compare-view").last.evaluate("view => view.store.settled()")
 
 
 def _spread(milliseconds):

@@ -3,6 +3,7 @@
 import base64
 import csv
 import io
+import json
 import re
 from pathlib import Path
 from urllib.parse import quote
@@ -121,8 +122,8 @@ class View:
 
     def pixels(self):
         """Where each point is, in CSS pixels from the view's corner."""
-        every = "view => Array.from({ length: view.scene.extent }, (_, point) => view.pixelOf(point))"
-        return np.array(self.element.evaluate(every), float)
+        every = "view => JSON.stringify(Array.from({ length: view.scene.extent }, (_, point) => view.pixelOf(point)))"
+        return np.array(json.loads(self.element.evaluate(every)), float)
 
     def picture(self):
         return canvas_picture(self.element.locator("canvas"))

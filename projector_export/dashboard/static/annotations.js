@@ -7,6 +7,7 @@ const MIN_ZOOM = 2.5;
 const MIN_ZOOM_UNDER_NAMES = 8;
 // So few points are annotated without zooming.
 const FEW_POINTS = 100;
+const FEW_UNDER_NAMES = 10;
 const GAP = 3;
 const CAPTION_LIFT = 5;
 // One point in each cell may be annotated. The earliest row suits vocabularies, which put common words first.
@@ -29,7 +30,7 @@ export function placeAnnotations({ lit, selection, shown, names }, values, [xs, 
   const keptClear = [...names, ...(widthOf ? lit.slice(0, 1) : lit).map((point) => boxOf(point))];
   const boxes = [...keptClear];
   const place = (points, total, faint) => {
-    const few = total <= FEW_POINTS;
+    const few = total <= (values.topics?.length ? FEW_UNDER_NAMES : FEW_POINTS);
     if (!points || !(few || isClose)) return;
     for (const point of few ? points : onePerCell(points, xs, ys, frame, widthOf ? CAPTION_CELL : THUMBNAIL_CELL)) {
       const box = boxOf(point, faint);

@@ -11,7 +11,7 @@ export function componentsPage(scene, store) {
   store.watch(["pca"], ({ pca }) => {
     if (!pca) return;
     const cards = pca.components.map((component, index) =>
-      card(store, scene.columnNames("component")[index], pca.shares[index], component),
+      card(store, scene.columnNames("component")[index], index, pca.shares[index], component),
     );
     fill(page, varianceChart(scene, pca.shares), arrowKeys(el("div.cards", {}, cards)));
   });
@@ -53,7 +53,9 @@ function varianceChart(scene, shares) {
   );
 }
 
-function card(store, name, share, { image, features }) {
+/** A shared file has no `column` for the later components.  */
+function card(store, column, index, share, { image, features }) {
+  const name = column ?? `PC${index + 1}`;
   const heaviest = Math.abs(features?.[0][1]) || 1;
   const weights = features?.map(([feature, weight]) =>
     el(
@@ -68,8 +70,8 @@ function card(store, name, share, { image, features }) {
     "button.card",
     {
       value: name,
-      title: `Colour the points by ${name}. Red weights are positive, blue negative`,
-      onclick: () => store.set({ color: name }),
+      title: `${column ? `Colour the points by ${name}. ` : ""}Red weights are positive, blue negative`,
+      onclick: () => column && store.set({ color: column }),
     },
     el("span.title", {}, el("b", {}, name), el("span.note", {}, percent(share, 1))),
     weights ?? el("img", { src: image, alt: `${name} as an image` }),

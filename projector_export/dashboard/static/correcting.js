@@ -94,6 +94,8 @@ export function correctionBar(scene, store) {
     // In a menu a letter picks an option, but this one has just been set in order to correct.
     if (!buttons.has(key) || (event.target.matches("select") && event.target !== scope)) return;
     event.preventDefault();
+    // A key that is held down must not correct items that nobody has looked at.
+    if (event.repeat && key !== "u") return;
     if (key === "u" && event.shiftKey) turn(corrections.redo());
     else if (store.values.panel === "items") buttons.get(key).click();
   };
@@ -112,5 +114,5 @@ function state(scene, store) {
     { onclick, title: "Every item, with its given and its corrected label" },
     "Download them",
   );
-  return [list, el("span.warning", {}, "Corrections are not saved here. "), obstacle, offer];
+  return [list, list && "· ", el("span.warning", {}, "Corrections are not saved here. "), obstacle, offer];
 }

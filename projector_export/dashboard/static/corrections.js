@@ -14,6 +14,7 @@ export const hasUnsaved = () => [...ledgers.values()].some((ledger) => ledger.un
 
 export function correctionsOf(scene) {
   const key = JSON.stringify([scene.query.run, scene.versions.split("+")[0]]);
+  for (const [other, { done, undone }] of ledgers) if (!done.length && !undone.length) ledgers.delete(other);
   if (!ledgers.has(key)) ledgers.set(key, new Ledger(scene.ownSize));
   return Object.assign(ledgers.get(key), { scene });
 }

@@ -5,14 +5,18 @@ import { unpack } from "./wire.js";
 
 const answers = new Map(Array.from(document.querySelectorAll("[data-answer]"), (part) => [part.dataset.answer, part]));
 
+const addressOf = (question, key) => `${question}/${encodeURIComponent(String(key).toWellFormed())}`;
+
+export const carries = (question, key) => answers.has(addressOf(question, key));
+
 /** A host that asks nobody. */
 export async function fileHost() {
-  const about = await read("about/");
+  const about = await read("about", "");
   return {
     contents: about.contents,
     chosen: about.chosen,
     listRuns: async () => about.runs,
-    ask: (_query, question, key) => read(`${question}/${encodeURIComponent(key)}`),
+    ask: (_query, question, key) => read(question, key),
   };
 }
 
@@ -24,9 +28,9 @@ export async function render() {
   document.body.replaceChildren(page.element);
 }
 
-async function read(address) {
-  if (!answers.has(address)) throw new Error("This file does not hold that.");
-  const text = atob(answers.get(address).textContent);
+async function read(question, key) {
+  if (!carries(question, key)) throw new Error("This file does not hold that.");
+  const text = atob(answers.get(addressOf(question, key)).textContent);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));

@@ -81,7 +81,9 @@ export function nearest(points, [xs, ys], [x, y], radius) {
   let [best, least] = [undefined, radius ** 2];
   for (let index = 0; index < points.length; index++) {
     const point = points[index];
-    const square = (xs[point] - x) ** 2 + (ys[point] - y) ** 2;
+    const across = xs[point] - x;
+    if (across * across > least) continue;
+    const square = across * across + (ys[point] - y) ** 2;
     if (square <= least) [best, least] = [point, square];
   }
   return best;
@@ -89,16 +91,23 @@ export function nearest(points, [xs, ys], [x, y], radius) {
 
 /** The `count` points nearest to one, among the first `size` that the picture has. */
 export function nearestTo(centre, [xs, ys, zs], size, count) {
-  const [found, x, y, z] = [[], xs[centre], ys[centre], zs?.[centre]];
+  const [points, squares, x, y] = [[], [], xs[centre], ys[centre]];
   let bound = Infinity;
   for (let point = 0; point < size; point++) {
-    const square = (xs[point] - x) ** 2 + (ys[point] - y) ** 2 + (zs ? (zs[point] - z) ** 2 : 0);
+    const across = xs[point] - x;
+    if (across * across >= bound) continue;
+    const square = across * across + (ys[point] - y) ** 2 + (zs ? (zs[point] - zs[centre]) ** 2 : 0);
     if (!(square < bound) || point === centre) continue;
-    found.splice(found.findLastIndex((other) => other.square <= square) + 1, 0, { point, square });
-    if (found.length > count) found.pop();
-    if (found.length === count) bound = found.at(-1).square;
+    let place = Math.min(points.length, count - 1);
+    for (; place > 0 && squares[place - 1] > square; place--) {
+      points[place] = points[place - 1];
+      squares[place] = squares[place - 1];
+    }
+    points[place] = point;
+    squares[place] = square;
+    if (points.length === count) bound = squares[count - 1];
   }
-  return found.map(({ point }) => point);
+  return points;
 }
 
 /** A 1 for each point inside an outline of x, y, x, y…: those with an odd number of its edges to their right. */

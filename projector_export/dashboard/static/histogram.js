@@ -31,6 +31,7 @@ export function histogram(column, store, size) {
     el("input", { type: "number", step: "any", ariaLabel, placeholder: shortNumber([least, most][end]) }),
   );
   const missing = el("span.note");
+  const key = colorKey(column);
   const rangeNow = () => filterOn(store.values, name)?.range;
   const setRange = (range) => {
     const rule = range ? { range: range.sort((a, b) => a - b) } : store.values.color === name ? undefined : {};
@@ -75,6 +76,7 @@ export function histogram(column, store, size) {
       bar.style.height = counts[bin] ? `max(${100 * Math.sqrt(counts[bin] / tallest)}%, 2px)` : "0";
       bar.style.background = colors ? css(column.colors[column.shadeOf(from + (step - (whole ? 1 : 0)) / 2)]) : "";
     }
+    key.hidden = !colors;
     band.hidden = !range;
     if (range) {
       band.style.left = `${100 * shareOf(range[0])}%`;
@@ -84,5 +86,26 @@ export function histogram(column, store, size) {
       input.value = range && range[end] !== [least, most][end] ? range[end] : "";
     missing.textContent = counts[bins] ? `${count(counts[bins])} ${MISSING}` : "drag a range";
   };
-  return { element: [chart, el("div.ends", {}, ends[0], missing, ends[1])], update };
+  return { element: [chart, el("div.ends", {}, ends[0], missing, ends[1]), key], update };
+}
+
+/** The colours are spread by rank, so in a skewed column one bar may hold most of them. */
+function colorKey({ colors, edges, least, most }) {
+  const bounds = [least, ...edges, Math.max(most, edges.at(-1) ?? most)].map((bound) => shortNumber(bound, 2));
+  const cells = colors.slice(0, -1).map((color, shade) => {
+    const cell = el("span", { title: `${bounds[shade]} to ${bounds[shade + 1]}` });
+    cell.style.background = css(color);
+    return cell;
+  });
+  const marks = [bounds[0], cells.length % 2 === 0 && bounds[cells.length / 2], bounds.at(-1)];
+  return el(
+    "div.key",
+    {},
+    el("div", {}, cells),
+    el(
+      "p.note",
+      {},
+      marks.map((mark) => mark && el("span", {}, mark)),
+    ),
+  );
 }

@@ -15,17 +15,14 @@ const toggled = new Map();
 
 export function inspector(scene, store) {
   const pane = el("div.inspector", { role: "region", ariaLabel: "Inspector", tabIndex: 0 });
-  store.watch(
-    ["inspected", "tableColumns", "edits", "pattern", "visited", ...ITEM_KEYS],
-    ({ inspected, tableColumns }) => {
-      const focused = pane.contains(document.activeElement);
-      const point = tableColumns ? inspected?.point : undefined;
-      fill(pane, point === undefined ? help() : content(scene, store));
-      if (pane.point !== point) Object.assign(pane, { point, scrollTop: 0 });
-      // Walking from neighbour to neighbour must not lose the keyboard's place.
-      if (focused) pane.focus();
-    },
-  );
+  store.watch(["inspected", "tableColumns", "edits", "pattern", ...ITEM_KEYS], ({ inspected, tableColumns }) => {
+    const focused = pane.contains(document.activeElement);
+    const point = tableColumns ? inspected?.point : undefined;
+    fill(pane, point === undefined ? help() : content(scene, store));
+    if (pane.point !== point) Object.assign(pane, { point, scrollTop: 0 });
+    // Walking from neighbour to neighbour must not lose the keyboard's place.
+    if (focused) pane.focus();
+  });
   return pane;
 }
 
@@ -93,6 +90,7 @@ function portrait(scene, store, point, drawn) {
 function neighbors(scene, store, drawn) {
   const { point, lists } = store.values.inspected;
   if (point >= scene.size) return [];
+  if (!scene.block) return el("p.note", {}, "This file leaves the neighbours out.");
   const section = (title, side, note, found, open) => {
     const name = scene.pair ? `${title} of ${scene.names[side]}` : title;
     const content = () => found && neighborList(scene, store, name, found);

@@ -56,8 +56,13 @@ export class Link {
 
   /** Make this view one that the browser's Back returns to. */
   keep(values) {
-    this.#enter("replaceState", values);
-    this.#enter("pushState", values);
+    // It costs the browser a frame, which the new view should have first.
+    const kept = { ...values };
+    clearTimeout(this.#pending);
+    setTimeout(() => {
+      this.#enter("replaceState", kept);
+      this.#enter("pushState", kept);
+    }, WRITE_MILLISECONDS / 2);
   }
 
   /** Back, and a link pasted over the open page, change only the hash and load nothing. So does a change of tab. */

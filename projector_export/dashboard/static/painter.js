@@ -2,13 +2,13 @@
 import { CAPTION_HEIGHT, overlap, placeAnnotations, THUMBNAIL_SIDE, wrapped } from "./annotations.js";
 import { captionOf, colorOf } from "./items.js";
 import { MAX_RADIUS } from "./raster.js";
-import { css, mixed } from "./theme.js";
+import { css } from "./theme.js";
 import { NAME_LINE, placeNames } from "./topics.js";
 
 const CAPTION_CHARACTERS = 36;
 const FLAG_CHARACTERS = 140;
-const CAPTION_FONT = "12px Roboto, sans-serif";
-const NAME_FONT = "500 11px Roboto, sans-serif";
+const CAPTION_FONT = "12px Roboto, system-ui, sans-serif";
+const NAME_FONT = "500 11px Roboto, system-ui, sans-serif";
 const MIN_RADIUS = 0.85;
 
 export class Painter {
@@ -28,10 +28,10 @@ export class Painter {
     const radius = Math.min(Math.max(0.3 * spacing, MIN_RADIUS), MAX_RADIUS);
     const layer = (points, colors, radius) => raster.draw(points, this.plane, this.frame, { shades, colors, radius });
     // A few points among many must be large enough to find.
-    const standingOut = (points) => Math.min(Math.max(radius, 4 - 0.8 * Math.log10(points.length + 1)), MAX_RADIUS);
+    const standingOut = (points) => Math.min(Math.max(radius, 4.8 - 0.9 * Math.log10(points.length + 1)), MAX_RADIUS);
     const faint = colors.map(() => theme.faint);
     raster.clear(theme.ground);
-    if (known.length) layer(known, selection ? faint : colors.map((color) => mixed(theme.faint, color, 0.15)), radius);
+    if (known.length) layer(known, faint, radius);
     return {
       shown: layer(shown, selection ? faint : colors, known.length && !selection ? standingOut(shown) : radius),
       selection: selection && layer(selection, colors, standingOut(selection)),
@@ -52,11 +52,14 @@ export class Painter {
     return boxes;
   }
 
-  names(boxes) {
+  /** A name gives way to a star's flag. */
+  names(boxes, stars) {
     const { context, values } = this;
     Object.assign(context, { font: NAME_FONT, textAlign: "center", lineWidth: 3.5 });
     Object.assign(context, { strokeStyle: css(values.theme.ground, 0.9), fillStyle: css(values.theme.ink) });
-    for (const { lines, left, top, width } of boxes) {
+    for (const { lines, left, top, width } of boxes.filter(
+      (box) => !stars.some(({ flag }) => flag && overlap(box, flag)),
+    )) {
       for (const [index, line] of lines.entries()) {
         const place = [Math.round(left + width / 2), Math.round(top) + index * NAME_LINE];
         context.strokeText(line, ...place);
@@ -89,8 +92,31 @@ export class Painter {
     this.#wash(0.25, 0, 0, this.frame.width, this.frame.height);
   }
 
+  /** An item's way through the steps: drawn as far as `now`, and dashed from there. */
+  trail([xs, ys], steps, now) {
+    const { context, frame } = this;
+    const { accent, ground } = this.values.theme;
+    for (const [index, step] of steps.entries()) {
+      const place = frame.toPixel(xs[index], ys[index]);
+      context.beginPath();
+      context.moveTo(...place);
+      if (index + 1 < steps.length) context.lineTo(...frame.toPixel(xs[index + 1], ys[index + 1]));
+      this.#stroke(ground, 4, 0.8);
+      context.setLineDash(step < now ? [] : [3, 3]);
+      this.#stroke(accent, step < now ? 2 : 1.25);
+      context.setLineDash([]);
+      context.beginPath();
+      context.arc(...place, 2, 0, 2 * Math.PI);
+      this.#stroke(accent, 2);
+    }
+  }
+
+  starOf(point, neighbors, color) {
+    return { point, neighbors, color, flag: this.#placeFlag(point, neighbors) };
+  }
+
   /** A point, joined to each of its neighbours. */
-  star(point, neighbors, color) {
+  star({ point, neighbors, color, flag }) {
     const { context } = this;
     const centre = this.#pixelOf(point);
     if (Number.isNaN(centre[0])) return;
@@ -104,11 +130,11 @@ export class Painter {
     for (const neighbor of neighbors) this.#disc(neighbor, 4, ink, 1.5);
     this.#disc(point, 6, ground, 5);
     this.#disc(point, 6, color, 2.5);
-    this.#flag(point, neighbors, color);
+    if (flag) this.#flag(flag, color);
   }
 
   /** The point's own thumbnail or caption, whole within the view, at the corner where it hides fewest neighbours. */
-  #flag(point, neighbors, color) {
+  #placeFlag(point, neighbors) {
     const [{ context, frame }, [across, down]] = [this, this.#pixelOf(point)];
     if (!this.#canAnnotate || !frame.holds([across, down])) return;
     const lines = this.pictures ? [] : wrapped(this.#captionOf(point, FLAG_CHARACTERS), CAPTION_CHARACTERS);
@@ -131,6 +157,11 @@ export class Painter {
         height,
       }))
       .sort((a, b) => cost(a) - cost(b));
+    return { ...box, lines };
+  }
+
+  #flag(box, color) {
+    const [{ context }, { width, height, lines }] = [this, box];
     if (this.pictures) {
       this.#wash(1, box.left - 4, box.top - 4, width + 8, height + 8);
       this.#annotate(box, color);
@@ -151,7 +182,7 @@ export class Painter {
     if (this.pictures) {
       context.fillStyle = css(color);
       context.fillRect(x - 2, y - 2, width + 4, width + 4);
-      this.pictures.draw(context, point, [x, y, width]);
+      this.pictures.draw(context.canvas, point, [x, y, width]);
     } else {
       this.#wash(0.8, x - 2, y - 1, width + 4, CAPTION_HEIGHT);
       context.fillStyle = css(values.theme.ink);

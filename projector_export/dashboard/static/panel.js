@@ -7,11 +7,13 @@ import { download } from "./download.js";
 import { NO_FILTERS, narrows, withFilter } from "./filters.js";
 import { inspector } from "./inspector.js";
 import { arrowKeys } from "./roving.js";
+import { scoreboardPage } from "./scoreboard.js";
 import { itemTable } from "./table.js";
 
 const PAGES = {
   items: ["Items", itemsPage],
   confusions: ["Confusions", confusionsPage],
+  scores: ["Scoreboard", scoreboardPage],
   pca: ["Components", componentsPage],
 };
 export const PANELS = [...Object.keys(PAGES), "none"];

@@ -1,5 +1,5 @@
 // The menus that choose a run, a second one, and the column that matches their items.
-import { el, field, fill, options } from "./dom.js";
+import { el, field, fill, options, plural } from "./dom.js";
 
 export class RunPickers {
   #menus;
@@ -19,7 +19,7 @@ export class RunPickers {
     const listed = JSON.stringify([pairs, run, other]);
     if (listed === this.#listed) return;
     this.#listed = listed;
-    offer(this.#menus.run, pairs, run);
+    offer(this.#menus.run, oncePerSeries(runs, pairs, run), run);
     offer(this.#menus.other, [["", "no other run"], ...pairs.filter(([name]) => name !== run)], other);
     this.#menus.id.parentElement.hidden = !other;
   }
@@ -28,6 +28,19 @@ export class RunPickers {
     const automatic = pair && id === undefined ? `automatic: ${pair.matchedBy}` : "automatic";
     offer(this.#menus.id, [["", automatic], ["row", "row"], ...idColumns.map((name) => [name, name])], id);
   }
+}
+
+/** A series stands for the step that is open, or else for its last. */
+function oncePerSeries(runs, pairs, open) {
+  const series = new Map();
+  for (const [name, text] of pairs) {
+    const key = runs.get(name)?.series ?? `/${name}`;
+    series.set(key, [...(series.get(key) ?? []), { step: 0, ...runs.get(name), name, text }]);
+  }
+  return Array.from(series, ([key, steps]) => {
+    const { name, text, unit } = steps.find(({ name }) => name === open) ?? steps.sort((a, b) => b.step - a.step)[0];
+    return [name, steps.length > 1 ? `${key.slice(0, -unit.length - 1)} (${plural(steps.length, unit)})` : text];
+  });
 }
 
 function offer(menu, pairs, chosen) {

@@ -8,13 +8,13 @@ import { CORRECTED, correctionsOf } from "./corrections.js";
 export async function openScene(host, runs, { run, other, id }) {
   if (run === undefined) throw new Error("There is no run here yet. Make one with: projector-export export mnist-5k");
   const alone = { run, stamp: runs.get(run)?.stamp ?? "" };
-  if (other === undefined) return Scene.open(host, alone);
+  if (other === undefined) return Scene.open(host, alone, runs.get(run));
   const both = { ...alone, other, otherStamp: runs.get(other)?.stamp ?? "", ...(id !== undefined && { id }) };
   try {
-    return await Scene.open(host, both);
+    return await Scene.open(host, both, runs.get(run));
   } catch (error) {
     const pairProblem = `Cannot show ${other} beside ${run}. ${error.message}`;
-    return Object.assign(await Scene.open(host, alone), { pairProblem });
+    return Object.assign(await Scene.open(host, alone, runs.get(run)), { pairProblem });
   }
 }
 
@@ -24,8 +24,8 @@ class Scene {
   /** The columns that have come, by name. */
   loaded = new Map();
 
-  static async open(host, query) {
-    return new Scene(host, query, await host.ask(query, "overview", ""));
+  static async open(host, query, { series, step } = {}) {
+    return new Scene(host, query, { ...(await host.ask(query, "overview", "")), series, step });
   }
 
   constructor(host, query, overview) {
@@ -70,6 +70,7 @@ class Scene {
 
   /** The point's neighbours, as neighbors.py names the kinds: for each, their `points` and `distances`. */
   async neighborsOf(point) {
+    if (!this.block) return {};
     const block = Math.floor(point / this.block);
     await this.part("neighbors", block, ({ kinds }) => this.#blocks.set(block, kinds));
     return this.neighborsAtHand(point);

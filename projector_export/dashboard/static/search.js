@@ -12,7 +12,10 @@ export function searchSection(scene, store) {
   const scopes = [
     ["all labels", {}],
     ...(scene.searchesByMeaning ? [["meaning", { byMeaning: true }]] : []),
-    ...[...names, ...scene.special.topics].map((name) => [`column: ${name}`, { within: name }]),
+    ...[...names, ...scene.special.topics.filter((name) => scene.roles.get(name) === "derived")].map((name) => [
+      `column: ${name}`,
+      { within: name },
+    ]),
   ];
   const scope = el("select", {}, options(scopes.map(([text], index) => [index, text])));
 
@@ -83,7 +86,8 @@ export function marked(column, point, pattern, most = Infinity) {
   const start = sought && text.length > most ? text.search(pattern.expression) - most / 4 : 0;
   if (start > most / 4) text = `…${text.slice(start)}`;
   if (text.length > most) text = `${text.slice(0, most)}…`;
-  if (!sought) return [text];
+  // A class such as card_arrival may break after its underscores.
+  if (!sought) return text.split(/(?<=^\S{4,60}_)/).map((part, place) => [place > 0 && el("wbr"), part]);
   const parts = text.split(new RegExp(`(${pattern.expression.source})`, "iu"));
   return parts.map((part, place) => (place % 2 ? el("mark", {}, part) : part));
 }

@@ -107,7 +107,7 @@ export function stepThrough(store, step) {
 /** What tells most comes first: the item itself, its class, and what the list is ranked by. */
 function arranged(scene, { tableColumns, evidence, pictures, captions }) {
   const [label, suggestion] = [scene.special.label, scene.special.suggestion].map((name) => scene.loaded.get(name));
-  const argued = evidence.includes(suggestion) && suggestion;
+  const argued = scene.block > 0 && evidence.includes(suggestion) && suggestion;
   const first = [captions?.name !== "row" && captions, label, argued];
   const columns = [...new Set([...first, ...evidence, ...tableColumns].filter(Boolean))].map((column) => {
     const { name, values } = column;

@@ -6,6 +6,3 @@ export const THEMES = {
 };
 
 export const css = (color, opacity = 1) => `rgb(${color.join(" ")} / ${opacity})`;
-
-export const mixed = (from, to, share) =>
-  from.map((value, channel) => Math.round(value + (to[channel] - value) * share));

@@ -9,12 +9,15 @@ const CELLS = 64;
 const SAMPLE = 30_000;
 // A name stands only where this share of the points is its own, so a picture that mixes topics gets few.
 const MIN_SHARE = 0.3;
+const MIN_POINTS = 3;
+// Lit points are what the user looks for, so their name stands this far above them.
+const LIFT = 8;
 const BREATHING_ROOM = 3;
 
 export const topicsAt = (topics, zoom) => (zoom >= FINER_ZOOM ? topics?.at(-1) : topics?.[0]);
 
 /** Each topic's name and the place where most of its points are, the largest topic first. */
-export function topicPlaces({ values, codes }, points, [xs, ys], known) {
+export function topicPlaces({ values, codes }, points, [xs, ys], known, areLit) {
   const cellOf = (value) => Math.min(Math.max(Math.floor(((value + 1) * CELLS) / 2), 0), CELLS - 1) + 1;
   const [side, all, topics] = [CELLS + 2, new Int32Array((CELLS + 2) ** 2), new Map()];
   const stride = Math.ceil((points.length + known.length) / SAMPLE);
@@ -43,10 +46,11 @@ export function topicPlaces({ values, codes }, points, [xs, ys], known) {
       x,
       y,
       share,
+      lifted: areLit && !known.length,
       size: sum([...cells.values()], ({ length }) => length),
     };
   });
-  return places.filter(({ share }) => share >= MIN_SHARE).sort((a, b) => b.size - a.size);
+  return places.filter(({ share, size }) => share >= MIN_SHARE && size >= MIN_POINTS).sort((a, b) => b.size - a.size);
 }
 
 /** Boxes that overlap neither each other nor the lit `spots`. Panning does not change which names have room. */
@@ -59,7 +63,7 @@ export function placeNames(places, frame, spots, widthOf) {
     const box = {
       lines,
       left: across - width / 2,
-      top: down - height / 2,
+      top: down - (place.lifted ? height + LIFT : height / 2),
       width,
       height,
       inSight: frame.holds([across, down]),

@@ -5,7 +5,7 @@ import { addGestures, KEY_HELP } from "./gestures.js";
 import { View } from "./view.js";
 
 export function viewGrid(scene, store) {
-  const reaches = scene.projections.map(({ views }) => reach(views));
+  const reaches = scene.projections.map(({ views, corner }) => reach(corner ? [...views, { axes: corner }] : views));
   const views = scene.names.flatMap((_, side) =>
     reaches.map((size, projection) => new View(scene, store, projection, side, size)),
   );

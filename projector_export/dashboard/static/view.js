@@ -1,6 +1,7 @@
 // One projection of one run, on a canvas that follows the store.
 import { el } from "./dom.js";
 import { Frame, flattened, nearest, WHOLE } from "./geometry.js";
+import { onTheWay } from "./motion.js";
 import { Painter } from "./painter.js";
 import { Raster } from "./raster.js";
 import { drawingContext } from "./thumbnails.js";
@@ -30,9 +31,9 @@ export class View extends HTMLElement {
     this.append(this.canvas);
     new ResizeObserver(() => this.#resize()).observe(this);
 
-    store.watch(["shown", "selection", "coloring", "theme"], () => this.#redraw({ dots: true }));
+    store.watch(["shown", "selection", "coloring", "theme", "remaining"], () => this.#redraw({ dots: true }));
     store.watch(["captions", "topics", "pinned"], () => this.#redraw({ annotations: true }));
-    store.watch(["hover", "hovered", "lasso", "lastSheet"], () => this.#redraw());
+    store.watch(["hover", "hovered", "lasso", "lastSheet", "trails"], () => this.#redraw());
     store.watch(["cameras"], () => this.camera !== this.#drawnCamera && this.#redraw({ dots: true }));
     store.watch(["point"], ({ point }) => this.#reveal(point));
   }
@@ -77,7 +78,11 @@ export class View extends HTMLElement {
 
   get #plane() {
     const turn = this.camera[3];
-    if (this.#turned?.turn !== turn) this.#turned = { turn, plane: flattened(this.axes, turn) };
+    const { remaining } = this.store.values;
+    if (this.#turned?.turn !== turn || this.#turned.remaining !== remaining) {
+      const axes = onTheWay(this.scene.projections[this.projection].views[this.side], remaining);
+      this.#turned = { turn, remaining, plane: flattened(axes, turn) };
+    }
     return this.#turned.plane;
   }
 
@@ -91,7 +96,7 @@ export class View extends HTMLElement {
     const { topics, shown, selection } = this.store.values;
     const inputs = [topicsAt(topics, this.camera[2]), selection ?? shown, this.#plane];
     if (inputs.some((input, index) => input !== this.#placed?.inputs[index])) {
-      this.#placed = { inputs, places: inputs[0] ? topicPlaces(...inputs, selection ? [] : this.scene.known) : [] };
+      this.#placed = { inputs, places: inputs[0] ? topicPlaces(...inputs, this.scene.known, !!selection) : [] };
     }
     return this.#placed.places;
   }
@@ -134,7 +139,7 @@ export class View extends HTMLElement {
     if (this.#stale.dots) this.#inSight = painter.dots(this.#raster, this.scene.known);
     if (this.#stale.dots || this.#stale.annotations) {
       const lit = pinned ? [pinned.point, ...this.#neighbors(pinned)] : [];
-      this.names = painter.placeNames(this.#topicPlaces, lit);
+      this.names = painter.placeNames(values.remaining ? [] : this.#topicPlaces, lit);
       this.annotations = painter.placeAnnotations(this.#inSight, lit, this.names);
     }
     [this.#stale, this.#drawnCamera] = [{}, this.camera];
@@ -142,13 +147,18 @@ export class View extends HTMLElement {
     this.#raster.copyTo(context);
     if (pinned) painter.veil();
     painter.annotations(this.annotations);
-    painter.names(this.names);
+    const stars = [
+      pinned && painter.starOf(pinned.point, this.#neighbors(pinned), theme.ink),
+      hover !== undefined &&
+        hover !== pinned?.point &&
+        painter.starOf(hover, hovered?.point === hover ? this.#neighbors(hovered) : [], theme.accent),
+    ].filter(Boolean);
+    painter.names(this.names, stars);
     const ownLasso = lasso?.projection === this.projection && lasso.side === this.side && lasso.turn === this.camera[3];
     if (this.#sketch || ownLasso) painter.outline(this.#sketch ?? lasso.outline);
-    if (pinned) painter.star(pinned.point, this.#neighbors(pinned), theme.ink);
-    if (hover !== undefined && hover !== pinned?.point) {
-      painter.star(hover, hovered?.point === hover ? this.#neighbors(hovered) : [], theme.accent);
-    }
+    const trail = pinned && this.side === 0 ? values.trails?.[this.projection] : undefined;
+    if (trail?.steps.length > 1) painter.trail(flattened(trail.axes, this.camera[3]), trail.steps, this.scene.step);
+    for (const star of stars) painter.star(star);
     this.ariaBusy = false;
     this.store.set({ drawn: true });
   }

@@ -18,7 +18,7 @@ export async function workspace(scene, store) {
   if (!store.values.coloring || !store.values.shown) throw new Error(store.values.outage ?? store.values.notice);
 
   const correcting = correctionBar(scene, store);
-  return {
+  const parts = {
     controls: [searchSection(scene, store), ...legendSections(scene, store)],
     main: [
       toolbar(scene, store),
@@ -31,6 +31,8 @@ export async function workspace(scene, store) {
       else if (!event.target.closest("input")) store.set(lettingGo(store.values));
     },
   };
+  await store.settled();
+  return parts;
 }
 
 /** First of the point, then of what it was chosen among. */
@@ -57,6 +59,9 @@ function derivePoints(scene, store) {
   store.derive(["point"], async ({ point }) => ({ pinned: await withNeighbors(point) }));
   store.derive(["point"], ({ point }) => scene.identify(point));
   store.derive(["hover"], async ({ hover }) => ({ hovered: await withNeighbors(hover) }));
+  store.derive(["point"], async ({ point }) => ({
+    trails: scene.series && point < scene.ownSize ? (await scene.ask("trail", point)).trails : undefined,
+  }));
   // The inspector follows the pointer until a point is clicked.
   store.watch(["pinned", "hovered"], ({ pinned, hovered }) => store.set({ inspected: pinned ?? hovered }));
 }
