@@ -61,7 +61,8 @@ class Neighborhoods:
         labels = labels or {}
         texts = labels.get(text_column or choose_text_column(labels) or "")
         components = leading_components(found.space)
-        self.columns, self.scorer, *layouts = side_by_side(
+        _, self.columns, self.scorer, *layouts = side_by_side(
+            self._prepare_refinement,
             partial(self._columns, texts),
             partial(Scorer, self.graph, found.space, found.copies, classes, settings.seed),
             *(partial(optimised, name, found.graph, components, self.starts[name], settings) for name in names),
@@ -93,6 +94,13 @@ class Neighborhoods:
         points = copies.nonzero_rows
         agreement = label_agreement(points, graph.scored[points], self.classes) if self.classes else None
         return Analysis(stored, layouts, scores, columns, {"true_label_agreement": agreement, **self.measures})
+
+    def _prepare_refinement(self) -> None:
+        if self.settings.refine and self.starts:
+            from .refine import prepare  # It waits for TensorFlow.
+
+            will_repeat = any(start is not None for start in self.starts.values())
+            prepare(len(self.found.space), self.settings.dimensions, will_repeat=will_repeat)
 
     def _columns(self, texts: Array | None) -> Columns:
         communities = Communities(self.graph, self.found.copies, self.settings.seed)

@@ -24,6 +24,8 @@ _TRUE, _DRAWN = 16, 32
 _BLOCK = 512
 # Compiling takes a third of a second, and then more than halves the time.
 _COMPILED_FROM = 3000
+# Beyond this, a step for nothing costs more than the wait.
+_PREPARED_BELOW = 200_000
 # No point moves further than this share of the frame.
 _LEASH = 0.02
 # Each of these goes from its first value to its last. Wide order comes first, since fine order does not disturb it.
@@ -58,7 +60,7 @@ def refine(layout: Array, true: Array, advance: Callable[[], object], *, will_re
     ranks = np.array([1, min(5, count), count])
     drawn = min(_DRAWN, size - 1)
     with on_cpu():
-        step = _stepper(layout.shape[1], size >= (_COMPILED_FROM // 4 if will_repeat else _COMPILED_FROM))
+        step = _stepper(layout.shape[1], _compiles(size, will_repeat))
         start = tf.constant(np.pad((layout[order] - origin) / frame, [(0, padded - size), (0, 0)]).T, tf.float32)
         axes, strengths = start, tf.zeros(padded)
         for done in range(ROUNDS):
@@ -77,6 +79,20 @@ def refine(layout: Array, true: Array, advance: Callable[[], object], *, will_re
                 axes, strengths = step(axes, start, strengths, pairs, scales, *schedule)
             advance()
     return (axes.numpy().T[place] * frame + origin).astype(np.float32)
+
+
+def prepare(size: int, dimensions: int, *, will_repeat: bool) -> None:
+    """Trace and compile now, while the optimisers work, what `refine` would otherwise have to wait for."""
+    padded = -(-size // _BLOCK) * _BLOCK
+    with on_cpu():
+        step = _stepper(dimensions, _compiles(size, will_repeat))
+        if _compiles(size, will_repeat) and size < _PREPARED_BELOW:
+            axes, pairs = tf.zeros([dimensions, padded]), tf.zeros([padded, _TRUE + _DRAWN], tf.int32)
+            step(axes, axes, tf.zeros(padded), pairs, tf.ones([4, padded]), *_schedule(0, np.ones(3), size))
+
+
+def _compiles(size: int, will_repeat: bool) -> bool:
+    return size >= (_COMPILED_FROM // 4 if will_repeat else _COMPILED_FROM)
 
 
 def _gaps(points: Array, others: Array) -> Array:

@@ -25,8 +25,8 @@ from .sparse_space import SparseSpace
 
 EXACT_POINTS = 10_000
 # The share of the true neighbours that the search may miss rises with the points, between these.
-_MISSED = {100_000: 0.007, 1_000_000: 0.045}
-# The part of those that a sketch may lose. The cells may lose the rest.
+_MISSED = {100_000: 0.007, 1_000_000: 0.042}
+# The part of those that a sketch may lose. The cells may lose what it does not.
 _SKETCH_SHARE = 0.45
 # Comparing every pair once costs about as much as searching this share of the points from each point.
 _ALL_PAIRS_SHARE = 0.4
@@ -75,10 +75,10 @@ def _find_in(space: Space, count: int, seed: int) -> Found | None:
 
 
 def _search(space: Space, probes: Probes, count: int, seed: int) -> tuple[Graph, bool]:
-    size, sketch, cells = len(space), space, None
+    size, sketch, held, cells = len(space), space, 1.0, None
     wanted, missed = max(SCORED_NEIGHBORS, count // 2), np.interp(size, list(_MISSED), list(_MISSED.values()))
     if size > EXACT_POINTS and not isinstance(space, SparseSpace):
-        sketch = sketch_of(space, probes, wanted, count * 3 // 2, 1 - missed * _SKETCH_SHARE)
+        sketch, held = sketch_of(space, probes, wanted, count * 3 // 2, 1 - missed * _SKETCH_SHARE)
     candidates = count if sketch is space else count * 3 // 2
     graph = Graph(np.empty((size, count), np.int32), np.empty((size, count), np.float32))
 
@@ -95,9 +95,7 @@ def _search(space: Space, probes: Probes, count: int, seed: int) -> tuple[Graph,
         affordable = max(_BUDGET / size, _BUDGET_A_POINT) / (sketch.points.shape[1] + _OVERHEAD)
         hints = space.points if sketch is space else sketch.points[:, : max(sketch.points.shape[1] * 2 // 5, 32)]
         cells = Cells(sketch, hints, candidates, seed)
-        depth, compared = cells.depth_for(
-            probes, wanted, 1 - missed * (1 if sketch is space else 1 - _SKETCH_SHARE), affordable
-        )
+        depth, compared = cells.depth_for(probes, wanted, (1 - missed) / held, affordable)
         if compared > _ALL_PAIRS_SHARE * size and size / 2 <= affordable:
             cells = None
     if cells:

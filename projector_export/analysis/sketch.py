@@ -14,11 +14,14 @@ _LEFT_OUT_WEIGHT = 0.45
 _SAMPLE_VALUES = 4_000_000
 
 
-def sketch_of(space: Space, probes: Probes, wanted: int, candidates: int, recall: float) -> Space:
-    """The narrowest PCA whose first `candidates` hold `recall` of the `wanted` true neighbours; or `space` itself."""
+def sketch_of(space: Space, probes: Probes, wanted: int, candidates: int, recall: float) -> tuple[Space, float]:
+    """The narrowest PCA whose first `candidates` hold `recall` of the `wanted` true neighbours; or `space` itself.
+
+    With it comes the share that it holds.
+    """
     widths = [width for width in _WIDTHS if width <= _WIDEST_SHARE * space.points.shape[1]]
     if not widths:
-        return space
+        return space, 1
     axes = main_axes(space, widths[-1])
     widths = [width for width in widths if width <= axes.shape[1]]
     centre = space.rows(probes.points).mean(axis=0)
@@ -29,9 +32,10 @@ def sketch_of(space: Space, probes: Probes, wanted: int, candidates: int, recall
         left_out = np.vecdot(rows, rows)[:, None] - np.square(along).cumsum(axis=1)[:, columns]
         guesses = (np.square(along - along[-1]).cumsum(axis=1)[:, columns] + _LEFT_OUT_WEIGHT * left_out)[:-1]
         held += np.mean(guesses[:wanted] < np.partition(guesses, candidates, axis=0)[candidates], axis=0)
-    enough = np.flatnonzero(held >= recall * len(probes.points[::2]))
+    held /= len(probes.points[::2])
+    enough = np.flatnonzero(held >= recall)
     if not len(enough):
-        return space
+        return space, 1
     # One more column gives each point's product with the centre, and so its distance from there.
     axes, length = axes[:, : widths[enough[0]]], np.linalg.norm(centre) or 1
     sketch = space.projected(np.column_stack([axes, centre / length]), centre)
@@ -39,7 +43,7 @@ def sketch_of(space: Space, probes: Probes, wanted: int, candidates: int, recall
     sketch.squares -= np.square(beside)
     from_centre = space.squares - 2 * length * beside - np.vecdot(centre, centre)
     sketch.squares += _LEFT_OUT_WEIGHT * np.maximum(from_centre - sketch.squares, 0)
-    return sketch
+    return sketch, held[enough[0]]
 
 
 def narrowed(space: Space, width: int) -> Array:

@@ -103,19 +103,21 @@ class Space:
 
     def _fill(self, vectors: Vectors, centring: Centring) -> float:
         """Centre on the median, since one huge cell takes the mean far from every other row."""
-        start, largest, shift = 0, 0.0, None
-        for block in vectors.blocks():
-            if shift is None:
-                # Cosine ignores the features' scales.
-                raw = Centring(np.zeros(1), None, centring.unit_rows)(block[:: len(block) // _SAMPLE + 1], np.float64)
-                middle = np.partition(raw, len(raw) // 2, axis=0)[len(raw) // 2]
-                shift = Centring(middle, None if centring.unit_rows else centring.scale, centring.unit_rows)
-            part = self.points[start : start + len(block)]
-            np.add(shift(block, self.dtype), 0.0, out=part)  # Adding zero turns -0.0 into 0.0.
+        first = next(vectors.blocks())
+        raw = Centring(np.zeros(1), None, centring.unit_rows)(first[:: len(first) // _SAMPLE + 1], np.float64)
+        middle = np.partition(raw, len(raw) // 2, axis=0)[len(raw) // 2]
+        # Cosine ignores the features' scales.
+        shift = Centring(middle, None if centring.unit_rows else centring.scale, centring.unit_rows)
+
+        def fill(task: tuple[slice, Array]) -> float:
+            part, block = task
+            points = np.add(shift(block, self.dtype), 0.0, out=self.points[part])  # Adding zero turns -0.0 into 0.0.
             if centring.unit_rows:
-                self.zero[start : start + len(block)] = ~block.any(axis=1)
-            largest = float(np.max([largest, part.max(), -part.min()]))
-            start += len(block)
+                self.zero[part] = ~block.any(axis=1)
+            return np.maximum(points.max(), -points.min())
+
+        tasks = zip(slices(len(self), rows_per_block(vectors.shape[1])), vectors.blocks(), strict=True)
+        largest = float(np.max(list(ordered_map(fill, tasks, BLOCK_WORKERS))))
         if not np.isfinite(largest):
             vectors.require_finite()
         if largest and not 1e-36 < largest < 1e36:
