@@ -1,7 +1,8 @@
 """Each reader beside the fastest library's bare read of the same file, and photographs to a sprite.
 
 Every timing has a process of its own, starts after its imports and finds the file in the page cache.
-Ours covers `read_dataset` and every block of the vectors, as a NumPy matrix in memory.
+Ours covers `read_dataset` and every block of the vectors, decoded into a NumPy matrix; a peer stops at its own table.
+An export reads once. A second read in the same process is shown too: it favours libraries that keep their freed pages.
 Memory is the most that the process's own pages grew by: mapped files, which the system can drop, do not count.
 """
 
@@ -23,7 +24,7 @@ import numpy as np
 import polars as pl
 import psutil
 import pyarrow.parquet as pq
-from measure import table
+from measure import REPEATS, table
 from PIL import Image
 from safetensors.numpy import save_file
 from sklearn.datasets import load_sample_images
@@ -32,8 +33,8 @@ from projector_export.sources.options import ReadOptions
 from projector_export.sources.read import read_vectors
 
 SHARDS = 10
-PHOTOGRAPHS = 10_000
-# The best of three, or of fewer once five seconds have gone.
+PHOTOGRAPHS = 5_000
+# Slow work is not done again, since fresh pages are little of its time.
 TIMED = """
 import gzip, importlib, io, sys, time
 from pathlib import Path
@@ -45,18 +46,19 @@ def work():
 print(flush=True)
 input()
 times = []
-while len(times) < 3 and sum(times) < 5:
+while len(times) < 2 and sum(times) < 2:
     start = time.perf_counter()
     work()
     times.append(time.perf_counter() - start)
-print(min(times))
+print(times[0], times[-1])
 """
 OUR_IMPORTS = """
-import h5py, ml_dtypes, pandas, safetensors, pyarrow.compute, pyarrow.csv, pyarrow.json, pyarrow.parquet
+import h5py, ml_dtypes, safetensors
+from projector_export.sources.tables import convert, delimited, json_files, parquet
 from projector_export.run.sprite import build_sprite
 from projector_export.sources.read import ReadOptions, read_dataset
 """
-OUR_READ = "for block in read_dataset(path, options=ReadOptions()).vectors.blocks(): pass"
+OUR_READ = "assert sum(block.size for block in read_dataset(path, options=ReadOptions()).vectors.blocks()) == {values}"
 OUR_LABELS = "read_dataset(np.ones(({rows}, 2), bool), path, options=ReadOptions())"
 OUR_SPRITE = (
     "build_sprite(read_dataset(np.ones(({rows}, 2)), None, path, options=ReadOptions()).thumbnails, np.arange({rows}))"
@@ -243,8 +245,12 @@ def own_memory(process: psutil.Process) -> int:
     return memory.rss - getattr(memory, "shared", 0)
 
 
-def measure(imports: str, work: str, path: Path) -> tuple[float, float]:
-    """Seconds and megabytes."""
+def measure(imports: str, work: str, path: Path) -> tuple[float, float, float]:
+    """The medians of the first read's seconds, the second's, and the megabytes."""
+    return tuple(np.median([measure_once(imports, work, path) for _ in range(REPEATS)], axis=0))
+
+
+def measure_once(imports: str, work: str, path: Path) -> tuple[float, float, float]:
     command = [sys.executable, "-c", TIMED.format(imports=imports, work=work), path]
     with psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         process.stdout.readline()
@@ -253,25 +259,30 @@ def measure(imports: str, work: str, path: Path) -> tuple[float, float]:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, own_memory(process))
-            time.sleep(0.005)
-        return float(process.stdout.read()), (peak - before) / 1e6
+            time.sleep(0.01)
+        first, again = map(float, process.stdout.read().split())
+        return first, again, (peak - before) / 1e6
 
 
 def time_readers(scratch: Path, readers: list[Reader]) -> None:
-    row = table("Readers", "reader", "size", "ours", "our memory", "fastest library", "its memory", "ratio")
+    columns = "reader", "size", "ours", "our memory", "fastest library", "its memory", "ratio", "ratio, read again"
+    row = table("Readers", *columns)
     for reader in readers:
         for rows in (reader.rows, 10 * reader.rows):
             scratch.mkdir()
             path = scratch / reader.file
             reader.write(path, rows, reader.width)
-            seconds, memory = measure(OUR_IMPORTS, reader.ours.format(rows=rows), path)
-            (best, its_memory), peer = min(
-                (measure(PEER_IMPORTS[p], work, path), p) for p, work in reader.peers.items()
+            seconds, again, memory = measure(
+                OUR_IMPORTS, reader.ours.format(rows=rows, values=rows * reader.width), path
             )
+            peers = {peer: measure(PEER_IMPORTS[peer], work, path) for peer, work in reader.peers.items()}
+            peer = min(peers, key=peers.get)
+            (best, _, its_memory), best_again = peers[peer], min(cost[1] for cost in peers.values())
             shutil.rmtree(scratch)
             ours = f"{seconds:.3f} s", f"{memory:,.0f} MB"
             theirs = f"{peer} {best:.3f} s", f"{its_memory:,.0f} MB"
-            row(reader.name, f"{rows:,} x {reader.width}", *ours, *theirs, f"{best / seconds:.2f}x")
+            ratios = f"{best / seconds:.2f}x", f"{best_again / again:.2f}x"
+            row(reader.name, f"{rows:,} x {reader.width}", *ours, *theirs, *ratios)
 
 
 def write_photographs(folder: Path, rows: int) -> None:
@@ -298,7 +309,7 @@ def time_sprites(scratch: Path) -> None:
             loop = PILLOW_LOOP.format(shrink=shrink.format(**sizes), **sizes)
             results[route] = measure("from PIL import Image", loop, scratch)
         shutil.rmtree(scratch)
-        for route, (seconds, memory) in results.items():
+        for route, (seconds, _, memory) in results.items():
             row(f"{rows:,}", route, f"{seconds:.2f} s", f"{memory:,.0f} MB", f"{seconds / results['ours'][0]:.1f}x")
 
 

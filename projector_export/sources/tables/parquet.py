@@ -1,7 +1,7 @@
 """Parquet, streamed so that even one huge row group takes little memory."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, repeat, takewhile
+from itertools import repeat, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from ...core.columns import Columns
 from ...core.messages import cut_short_error
-from ...core.threads import CORES, ordered_map
+from ...core.threads import CORES, in_background, ordered_map
 from ...core.vectors import Array, StreamedVectors, Vectors, rows_per_block, stacked
 from ..arrays import require_matrix
 from ..chain import Chain
@@ -23,9 +23,6 @@ from .table import HEAD_ROWS, Roles, Table, flattened
 
 # Without a buffer, Arrow reads a column's whole row group at once.
 _BUFFER_BYTES = 1 << 16
-# Arrow decodes lists fastest in batches that stay in the processor's cache.
-_LIST_BATCHES_A_BLOCK = 12
-_BATCHES_AHEAD = 8
 # Row groups of lists up to this size are decoded side by side.
 _SMALL_GROUP_BYTES = 1 << 27
 # A column a feature is decoded a column at a time, into a slab of at most this size. A row group that needs several
@@ -73,7 +70,6 @@ class ParquetTable(Table):
         if roles.cells and roles.cells.is_sparse:
             return super().contents(roles, request)
         require_matrix((self.rows, roles.width), np.dtype(float), self.path)
-        labels = self.labels(roles.labels if request.labelled else [])
         kinds = {self.types[name] for name in roles.vectors}
         is_single = {getattr(kind, "value_type", kind) for kind in kinds} <= {pa.float16(), pa.float32()}
         dtype = np.dtype(np.float32 if is_single else np.float64)
@@ -96,7 +92,10 @@ class ParquetTable(Table):
                 raise cut_short_error(self.path, self.rows, count, "rows")
 
         self.is_held = request.eager and self.rows * row_bytes <= KEPT_BYTES
-        return stacked(list(pieces())) if self.is_held else StreamedVectors((self.rows, roles.width), pieces), labels
+        # Labels become Python objects while Arrow, which needs no GIL, decodes the vectors.
+        labels = in_background(self.labels, roles.labels if request.labelled else [])
+        vectors = stacked(list(pieces())) if self.is_held else StreamedVectors((self.rows, roles.width), pieces)
+        return vectors, labels.result()
 
     def _open(self) -> Any:
         return pq.ParquetFile(self.path, metadata=self.metadata, buffer_size=_BUFFER_BYTES, pre_buffer=False)
@@ -113,7 +112,8 @@ class ParquetTable(Table):
             yield self._named(pa.Table.from_batches([batch]), names)
 
     def _parts(self, roles: Roles, group_bytes: int) -> Iterator[Any]:
-        rows = rows_per_block(roles.width * (_LIST_BATCHES_A_BLOCK if roles.cells else 1))
+        """A part is a block's rows, so that its values need not be copied again."""
+        rows = rows_per_block(roles.width)
 
         def read(groups: list[int] | None) -> Iterator[Any]:
             with self._open() as file:
@@ -125,10 +125,8 @@ class ParquetTable(Table):
             for parts in ordered_map(lambda group: list(read([group])), range(len(self.group_rows)), min(CORES, 4)):
                 yield from parts
         else:
-            count = _BATCHES_AHEAD if roles.cells else 1
-            ahead = ordered_map(lambda parts: list(islice(parts, count)), repeat(read(None)), workers=1)
-            for parts in takewhile(len, ahead):
-                yield from parts
+            ahead = ordered_map(lambda parts: next(parts, None), repeat(read(None)), workers=1)
+            yield from takewhile(lambda part: part is not None, ahead)
 
     def _slab_pieces(self, names: list[str], dtype: np.dtype[Any]) -> Iterator[Array]:
         step = _BLOCKS_PER_PART * rows_per_block(len(names))
