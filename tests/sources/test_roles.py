@@ -59,6 +59,7 @@ def test_tables_without_a_header(tmp_path, columns, features):
 
 
 BASE = dict(zip(["height", "weight", "reach"], F.T, strict=False))
+SERUM = {f"s{i}": F[:, i % 4] * i for i in range(1, 7)}
 TABLES = [
     (BASE | {"body_mass_index": F[:, 3], "row_index": CODES}, [*BASE, "body_mass_index"]),
     ({"sample": CODES} | BASE, [*BASE]),
@@ -69,6 +70,11 @@ TABLES = [
     (BASE | {"steps": np.where(np.arange(ROWS) < 300, CLASSES, np.arange(ROWS))}, [*BASE, "steps"]),
     (BASE | {"note": np.full(ROWS, np.nan), "sold": BITS > 0, "class": CLASSES / 2 + 1}, [*BASE]),
     (BASE | {"emb_0": F[:, 3], "emb_1": F[:, 2]}, ["emb_0", "emb_1"]),
+    (BASE | SERUM, [*BASE, *SERUM]),
+    (BASE | SERUM | {"s7": MARKS[:, 0]}, [*BASE, *SERUM, "s7"]),
+    (SERUM | {"year": CLASSES + 2000}, [*SERUM]),
+    (BASE | {f"dim{i}": F[:, i] for i in range(4)}, [f"dim{i}" for i in range(4)]),
+    (BASE | {f"s{i}": F[:, i % 4] for i in range(16)}, [f"s{i}" for i in range(16)]),
 ]
 
 
@@ -96,6 +102,20 @@ def test_prose_beside_a_rating_has_no_vectors(tmp_path):
 def test_one_column_of_sentences(tmp_path, header, quote):
     path = write(tmp_path / "x.csv", "\n".join([header, *(quote + text + quote for text in TEXTS)]))
     assert labels_of(read(path)) == {header: TEXTS}
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("last", ["", "\n", "\n\n"])
+def test_a_quoted_blank_keeps_its_row_and_an_empty_line_does_not(tmp_path, end, last):
+    lines = ["text", '"A first line, and then\n\n""another"" one"', '""', "", *(f'"{text}"' for text in TEXTS), '""']
+    texts = labels_of(read(write(tmp_path / "x.csv", end.join(lines) + last)))["text"]
+    assert texts == ['A first line, and then\n\n"another" one', "", *TEXTS, ""]
+
+
+def test_a_missing_vector_in_one_column_is_a_bad_row(tmp_path):
+    path = csv(tmp_path, [[None if row == 2 else str(vector) for row, vector in enumerate(F.tolist())]], ["embedding"])
+    assert refusal(path).startswith("Row 2 of")
+    assert read(path, drop_bad_rows=True).dropped_rows.tolist() == [2]
 
 
 def test_messages_are_short_and_plain(tmp_path, caplog):

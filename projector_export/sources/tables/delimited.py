@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +18,7 @@ from ...core.columns import Columns
 from ...core.ids import plain_name
 from ...core.messages import empty_error, excerpt
 from ...core.threads import ordered_map
-from ...core.vectors import Array, Vectors
+from ...core.vectors import Array, Vectors, stacked
 from ..columns import EXACT_DIGITS, distinct_names, label_column, numbers_if_exact
 from ..files import Content, reading, utf8_bytes
 from ..limits import MAX_EXPANSION, require_loadable
@@ -26,14 +27,23 @@ from .cells import MISSING, is_list_text, is_number
 from .dialect import NO_SEPARATOR, Dialect, decimal_mark, find_dialect, has_quoting
 from .headers import is_header
 from .names import is_usual_name
-from .numbers import as_numpy, is_number_type, parse_numbers
+from .numbers import column_matrix, is_number_type, parse_numbers
 from .table import Roles, Table
 from .text_parts import sample_of, whole_rows
 
-# Large enough that a wide table does not fall into thousands of tiny chunks.
-_BLOCK_BYTES = 1 << 22
+_MAX_BLOCK_BYTES = 1 << 24
+_CACHED_BYTES = 1 << 18
 _TOTAL = re.compile(r"(?i)\b(?:(?:sub)?total[es]?|totaal|sums?|summe|suma|soma|somme|gesamt\w*|all)\b|合计|合計")
+_ONE_CELL_ROW = re.compile(rb'((?:"(?:[^"]|"")*+")?[^\r\n]*)(?:\r\n?|\n|\Z)')
 _PADDING = re.compile(rb"(?m)^ +| +(?= |\r?$)")
+
+
+class Parsed(NamedTuple):
+    table: Any
+    # Arrow's note on each row with too few or too many cells, by its position.
+    ragged: dict[int, Any]
+    # The numeric columns, if they were set apart. The table then lacks them, and both lack the empty rows.
+    pieces: list[Array]
 
 
 class TextTable(Table):
@@ -66,7 +76,7 @@ class TextTable(Table):
 
     def read(self, names: list[str]) -> Any:
         numeric = [name for name in names if is_number_type(self.types[name])]
-        table = self._parse(numeric, names)[0]
+        table = self._parse(numeric, names).table
         # A row of totals, or a bad cell, leaves every column as text.
         if numeric and table[numeric[0]].type == pa.string():
             for name in numeric:
@@ -75,30 +85,43 @@ class TextTable(Table):
         return table
 
     def labels(self, names: list[str]) -> Columns:
-        table = _without_empty_rows(*self._parse([], self.names), self.path, self.request)
+        table = self._without_empty_rows(self._parse([], self.names), self.request)
         return {name: text_column(table[name], self.decimal_mark) for name in names}
 
     def contents(self, roles: Roles, request: Request) -> tuple[Vectors, Columns]:
-        table, ragged = self._parse([] if roles.cells else roles.vectors, self.names)
+        parsed = self._parse([] if roles.cells else roles.vectors, self.names, apart=not roles.cells)
+        table, pieces = self._without_empty_rows(parsed, request), parsed.pieces
         self.content = b""
-        table = _without_empty_rows(table, ragged, self.path, request)
-        if _ends_in_totals(table, roles, self.decimal_mark):
+        if _ends_in_totals(table, pieces, roles, self.decimal_mark):
             request.report(f"Skipped the row of totals at the end of {self.path}.")
-            table = table[:-1]
+            table, pieces = table[:-1], pieces and [*pieces[:-1], pieces[-1][:-1]]
         labels = {name: text_column(table[name], self.decimal_mark) for name in roles.labels if request.labelled}
-        return self.vectors(table.select(roles.vectors), roles, request), labels
+        return stacked(pieces) if pieces else self.vectors(table.select(roles.vectors), roles, request), labels
 
-    def _parse(self, numeric: list[str], wanted: list[str]) -> tuple[Any, dict[int, Any]]:
-        arguments = self.first, self.names, self.path, numeric, self.decimal_mark, wanted
+    def _parse(self, numeric: list[str], wanted: list[str], *, apart: bool = False) -> Parsed:
+        arguments = self.first, self.names, self.path, numeric, self.decimal_mark, wanted, apart
         if self.is_streamed:
             with suppress(pa.ArrowInvalid):
-                return parse_rows(None, self.dialect, *arguments)
+                return _parse_file(None, self.dialect, *arguments)
             # The sample did not show all that the file holds.
             self.content, self.is_streamed = utf8_bytes(self.path), False
             self.dialect = replace(
                 self.dialect, quoted=has_quoting(self.content, self.dialect.separator, self.dialect.width)
             )
-        return parse_rows(self.content, self.dialect, *arguments)
+        return _parse_file(self.content, self.dialect, *arguments)
+
+    def _without_empty_rows(self, parsed: Parsed, request: Request) -> Any:
+        table, ragged, pieces = parsed
+        if pieces:
+            return table
+        empty = empty_rows(table)
+        empty[list(ragged)] = False
+        if table.num_columns == 1 and self.dialect.quoted and empty.any():
+            empty = _blank_lines(empty, utf8_bytes(self.path))
+        if ragged:
+            position = min(ragged)
+            request.bad_row(self.path, position - int(empty[:position].sum()), ragged_fault(ragged[position]))
+        return table.filter(~empty) if empty.any() else table
 
 
 def _is_one_text_column(dialect: Dialect) -> bool:
@@ -160,6 +183,13 @@ def _typed(cells: Sequence[str], mark: str) -> Any:
 
 
 def parse_rows(
+    content: bytes, dialect: Dialect, first: int, names: list[str], path: Path
+) -> tuple[Any, dict[int, Any]]:
+    """The rows from `first` in the head, as text; and the ragged ones by position."""
+    return _parse_file(content, dialect, first, names, path)[:2]
+
+
+def _parse_file(
     content: bytes | None,
     dialect: Dialect,
     first: int,
@@ -168,15 +198,16 @@ def parse_rows(
     numeric: Sequence[str] = (),
     mark: str = ".",
     wanted: Sequence[str] = (),
-) -> tuple[Any, dict[int, Any]]:
-    """The rows from `first` in the head, as text but for `numeric`; and the ragged ones by position.
+    apart: bool = False,
+) -> Parsed:
+    """Every column is text but for `numeric`, which a regular file can give `apart`.
 
     Without `content`, the file is streamed, and anything irregular raises ArrowInvalid.
     """
     start = dialect.head[first][0] if first < len(dialect.head) else len(content or b"")
     texts = dict.fromkeys(names, pa.string())
     if content is not None and start == len(content):
-        return pa.schema(texts).empty_table(), {}
+        return Parsed(pa.schema(texts).empty_table(), {}, [])
     ragged: dict[int, Any] = {}
 
     def note(row: Any) -> str:
@@ -190,7 +221,7 @@ def parse_rows(
         table = csv.read_csv(
             pa.BufferReader(part),
             # Arrow numbers the ragged rows only when it reads on one thread.
-            csv.ReadOptions(column_names=names, block_size=min(part.size, 4 * _BLOCK_BYTES) + 1, use_threads=False),
+            csv.ReadOptions(column_names=names, block_size=min(part.size, _MAX_BLOCK_BYTES) + 1, use_threads=False),
             csv.ParseOptions(
                 delimiter=dialect.separator,
                 quote_char='"' if dialect.quoted else False,
@@ -206,16 +237,24 @@ def parse_rows(
         return pa.table(columns, table.column_names)
 
     schema = pa.schema(texts | dict.fromkeys(numeric, pa.float64()))
+    others = [name for name, kind in zip(names, schema.types, strict=True) if kind == pa.string()]
 
-    def parse_regular(part: bytes) -> Any:
+    def parse_regular(part: bytes) -> Parsed:
         if content is None and b'"' in part and has_quoting(part, dialect.separator, dialect.width) != dialect.quoted:
             raise pa.ArrowInvalid("its quotes are unlike the sample's")
-        return parse(pa.py_buffer(part), schema)
+        table = parse(pa.py_buffer(part), schema)
+        if not apart:
+            return Parsed(table, {}, [])
+        # Copied while they are still in the processor's cache, the numbers are never all held twice.
+        empty = empty_rows(table)
+        table = table.filter(~empty) if empty.any() else table
+        return Parsed(table.select(others), {}, _matrices(table.select(numeric), mark))
 
     # Left to share out the work, Arrow would hold the parsed text of the whole file.
     parts = whole_rows(path.open("rb") if content is None else io.BytesIO(content), start, dialect.quoted)
     try:
-        return pa.concat_tables(ordered_map(parse_regular, parts)), {}
+        tables, _, pieces = zip(*ordered_map(parse_regular, parts), strict=True)
+        return Parsed(pa.concat_tables(tables), {}, list(chain(*pieces)))
     except pa.ArrowInvalid:
         if content is None:
             raise
@@ -225,12 +264,16 @@ def parse_rows(
     is_ragged[list(ragged)] = True
     table = table.take(pa.array(np.cumsum(~is_ragged) - 1, mask=is_ragged)) if ragged else table
     blank = f" \t{dialect.separator}"
-    return table, {position: row for position, row in ragged.items() if row.text.strip(blank)}
+    return Parsed(table, {position: row for position, row in ragged.items() if row.text.strip(blank)}, [])
+
+
+def _matrices(table: Any, mark: str) -> list[Array]:
+    return [column_matrix(batch, mark)[0] for batch in table.to_batches() if len(batch)]
 
 
 def _line_count(body: Any) -> int:
     content = np.frombuffer(body, np.uint8)
-    parts = np.array_split(content, len(content) // _BLOCK_BYTES + 1)
+    parts = np.array_split(content, len(content) // _CACHED_BYTES + 1)
     return sum(int(np.count_nonzero(part == end)) for end in b"\r\n" for part in parts)
 
 
@@ -240,7 +283,7 @@ def ragged_fault(row: Any) -> str:
 
 def empty_rows(table: Any) -> Any:
     empty = np.ones(table.num_rows, bool)
-    for column in table.columns:
+    for column in table.itercolumns():
         if column.type == pa.string():
             empty &= np.asarray(pc.equal(pc.utf8_trim_whitespace(column), "").fill_null(True))
         else:
@@ -250,16 +293,14 @@ def empty_rows(table: Any) -> Any:
     return empty
 
 
-def _without_empty_rows(table: Any, ragged: dict[int, Any], path: Path, request: Request) -> Any:
-    empty = empty_rows(table)
-    empty[list(ragged)] = False
-    if ragged:
-        position = min(ragged)
-        request.bad_row(path, position - int(empty[:position].sum()), ragged_fault(ragged[position]))
-    return table.filter(~empty) if empty.any() else table
+def _blank_lines(empty: Array, content: bytes) -> Array:
+    """Of one column's empty rows, those not written as `""`, which is how pandas saves a missing value."""
+    # Whole cells are matched, so that an empty line within quotes is passed over.
+    rows = _ONE_CELL_ROW.findall(content)[:-1][-len(empty) :]
+    return empty & np.array([not row.strip() for row in rows]) if len(rows) == len(empty) else empty
 
 
-def _ends_in_totals(table: Any, roles: Roles, mark: str) -> bool:
+def _ends_in_totals(table: Any, pieces: list[Array], roles: Roles, mark: str) -> bool:
     """A spreadsheet's last row of sums would be the first principal component."""
     if roles.cells or len(table) < 3:
         return False
@@ -267,9 +308,10 @@ def _ends_in_totals(table: Any, roles: Roles, mark: str) -> bool:
     is_blank = len(table) > 5 and captions and not any(captions)
     if not (is_blank or any(map(_TOTAL.search, captions))):
         return False
-    columns = [table[name] for name in roles.vectors]
-    columns = [as_numpy(parse_numbers(c, mark)[0] if c.type == pa.string() else c) for c in columns]
-    last, sums = np.array([(column[-1], np.nansum(column[:-1])) for column in columns]).T
+    pieces = pieces or _matrices(table.select(roles.vectors), mark)
+    last = pieces[-1][-1]
+    with np.errstate(invalid="ignore"):
+        sums = sum(np.nansum(piece, axis=0) for piece in pieces) - last
     filled = np.isfinite(last)
     return bool(np.linalg.norm((last - sums)[filled]) < 0.005 * np.linalg.norm(sums[filled]))
 

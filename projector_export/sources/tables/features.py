@@ -9,7 +9,15 @@ import pyarrow as pa
 from ...core.ids import is_id_name
 from ...core.vectors import Array
 from ..columns import EXACT_DIGITS
-from .names import DEFAULT_STEMS, is_class_name, is_counter_name, is_embedding_name, is_quantity_name, stem_of
+from .names import (
+    DEFAULT_STEMS,
+    is_class_name,
+    is_counter_name,
+    is_embedding_name,
+    is_quantity_name,
+    is_vector_stem,
+    stem_of,
+)
 from .numbers import is_number_type, is_text_type, is_whole
 from .table import Table
 
@@ -32,6 +40,9 @@ def feature_columns(table: Table, names: list[str], *, is_shard: bool) -> list[s
         labels -= {name for name, values in outputs.items() if not is_whole(values)}
     columns = [name for name in numeric if name not in labels]
     stems = _series(columns)
+    in_series = {name for name in columns if stem_of(name) in stems} if stems - DEFAULT_STEMS else set()
+    if _is_part_of_a_table(table, columns, stems):
+        stems = set()
     if stems - DEFAULT_STEMS:
         # A member that holds text is a feature with bad cells.
         texts = {name for name in names if is_text_type(table.types[name])}
@@ -47,7 +58,7 @@ def feature_columns(table: Table, names: list[str], *, is_shard: bool) -> list[s
     if len(columns) <= 2:
         return [name for name, values in table.values(columns).items() if len(values) or stems]
     labels = _labels_by_value(table, columns, is_nameless=bool(stems), is_shard=is_shard)
-    features = [name for name in columns if name not in labels]
+    features = [name for name in columns if name not in labels or name in in_series]
     return features if len(features) > 1 else columns
 
 
@@ -76,6 +87,14 @@ def _series(names: list[str]) -> set[str]:
     shortest = max(2, min(max(sizes.values(), default=0) / 4, MANY_FEATURES / 2))
     stems = {stem for stem, size in sizes.items() if size >= shortest}
     return stems if sum(sizes[stem] for stem in stems) > len(names) / 2 else set()
+
+
+def _is_part_of_a_table(table: Table, columns: list[str], stems: set[str]) -> bool:
+    """Whether a series is too short for an embedding, and has other measurements beside it: `bmi, bp, s1, ..., s6`."""
+    others = [name for name in columns if stem_of(name) not in stems]
+    if not stems or len(columns) - len(others) >= MANY_FEATURES or any(map(is_vector_stem, stems)):
+        return False
+    return any(len(values) and not is_whole(values) for values in table.values(others).values())
 
 
 def _labels_by_value(table: Table, columns: list[str], *, is_nameless: bool, is_shard: bool) -> set[str]:

@@ -1,6 +1,5 @@
 """The table in one JSON object, as vector stores, APIs and pandas write it."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,12 +8,11 @@ from ...core.errors import InputError
 from ...core.messages import listed
 from ..columns import record_columns
 from ..request import Request
-from .names import DEFAULT_STEMS, stem_of
+from .names import is_vector_stem, stem_of
 
 # The columns, and which of them holds the ids.
 Shape = tuple[dict[str, Any], str | None]
 
-_FEATURE_STEM = re.compile(r"(?i)(dim|feature|feat|f|x|v|d|pc|emb|embedding)[_ ]?#")
 _FEW_KEYS = 10
 
 
@@ -63,7 +61,7 @@ def _keys_are_items(document: dict[str, Any], path: Path, request: Request, bare
         return request.vector_columns == bare_name
     length = max(len(value or ()) for value in document.values() if not isinstance(value, int | float))
     stems = list(map(stem_of, document))
-    are_features = sum(stem in DEFAULT_STEMS - {"#"} or bool(_FEATURE_STEM.fullmatch(stem)) for stem in stems)
+    are_features = sum(stem != "#" and is_vector_stem(stem) and stem.endswith("#") for stem in stems)
     if are_features > len(stems) / 2 or (len(document) < min(_FEW_KEYS, length) and length % 64):
         raise InputError(
             f"The keys of {path} ({listed(list(document), 4)}) could name the points or the features. "

@@ -21,11 +21,17 @@ _QUANTITY_WORDS = _words(
 )
 # What pandas, R, Spark, Polars and our own reader call the columns of a table that came without names.
 DEFAULT_STEMS = _words("# column_# column# col# col_# V# X# _c#")
+_FEATURE_STEM = re.compile(r"(?i)(dim|feature|feat|f|x|v|d|z|pc|pca|component|latent)[_ ]?#")
 
 
 def stem_of(name: str) -> str:
     """What the names of a numbered series share: `dim#` for `dim12`."""
     return re.sub("[0-9]+", "#", name)
+
+
+def is_vector_stem(stem: str) -> bool:
+    """Whether a series is named as the parts of one vector, or has no names of its own."""
+    return stem in DEFAULT_STEMS or is_embedding_name(stem) or bool(_FEATURE_STEM.fullmatch(stem))
 
 
 def is_class_name(name: str) -> bool:
