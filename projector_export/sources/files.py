@@ -52,7 +52,7 @@ def first_bytes(path: Path, count: int) -> bytes:
         return file.read(count)
 
 
-def all_bytes(path: Path) -> Content:
+def all_bytes(path: Path) -> bytes:
     """The file's content, unpacked if it is gzip."""
     with reading(path, "gzip"):
         require_loadable(path, path.stat().st_size)
@@ -72,7 +72,7 @@ def _unpacked(path: Path) -> bytes:
     return unpacked.getvalue()
 
 
-def utf8_bytes(path: Path) -> Content:
+def utf8_bytes(path: Path) -> bytes:
     """A text file's content as UTF-8, without a byte-order mark."""
     content = all_bytes(path)
     encoding = json.detect_encoding(content[:4])
@@ -85,7 +85,7 @@ def text_lines(path: Path) -> list[str]:
         return split_lines(utf8_bytes(path))
 
 
-def split_lines(content: Content) -> list[str]:
+def split_lines(content: bytes) -> list[str]:
     """Unlike `str.splitlines`, this leaves the form feeds and Unicode separators that tokens contain."""
     lines = io.IncrementalNewlineDecoder(None, translate=True).decode(str(content, "utf-8"), final=True).split("\n")
     if not lines[-1]:

@@ -1,7 +1,7 @@
 """A Python object as a Dataset."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sized
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -69,10 +69,10 @@ def _require_orientation(columns: dict[str, Any]) -> None:
 def _from_rows(source: Any, request: Request) -> Array:
     """For rows that NumPy cannot stack by itself: ragged, missing, or held as objects."""
     rows = [_numbers(row) for row in source]
-    shapes = Counter(row.shape for row in rows if row is not None and row.ndim)
+    shapes = [row.shape for row in rows if row is not None and row.ndim]
     if not shapes:
         raise InputError("The vectors must be rows of numbers. Give text as labels, not as the source.")
-    shape = shapes.most_common(1)[0][0]
+    shape = mode(shapes)
     array = np.full((len(rows), *shape), np.nan)
     for position, row in enumerate(rows):
         if row is None:

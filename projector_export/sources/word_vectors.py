@@ -1,10 +1,10 @@
 """word2vec (text and binary), GloVe and fastText's .vec: a word, then its numbers."""
 
+import io
 import json
 import re
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -16,13 +16,13 @@ from ..core.messages import cut_short_error, excerpt
 from ..core.threads import ordered_map
 from ..core.vectors import Array, ArrayVectors, Vectors, stacked
 from .arrays import require_matrix
-from .files import Content, first_bytes, reading, suffix, utf8_bytes
+from .files import first_bytes, reading, suffix, utf8_bytes
 from .limits import MAX_TABLE_COLUMNS, require_loadable
 from .request import Request
+from .tables.text_parts import whole_rows
 
 _HEADER = re.compile(rb"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})[ \t\r]*[\r\n]")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_CHUNK_BYTES = 1 << 22
 _SAMPLE_BYTES = 1 << 20
 _SAMPLE_LINES = 20
 
@@ -77,23 +77,23 @@ def _is_number(field: bytes) -> bool:
     return True
 
 
-def _sample(content: Content, start: int) -> list[list[bytes]]:
+def _sample(content: bytes, start: int) -> list[list[bytes]]:
     lines = content[start : start + _SAMPLE_BYTES].splitlines()[:_SAMPLE_LINES]
     return [line.split() for line in lines if line.strip()]
 
 
 def _usual_width(lines: list[list[bytes]]) -> int:
-    return Counter(map(len, lines)).most_common(1)[0][0] - 1 if lines else 0
+    return mode(map(len, lines)) - 1 if lines else 0
 
 
-def _is_binary(path: Path, content: Content, start: int) -> bool:
+def _is_binary(path: Path, content: bytes, start: int) -> bool:
     lines = _sample(content, start)
     if lines and len(lines[0]) > 2 and all(map(_is_number, lines[0][1:])):
         return False
     return suffix(path) == ".bin" or bool(_CONTROL.search(content[start : start + 4096]))
 
 
-def _read_binary(content: Content, start: int, count: int, width: int, path: Path) -> tuple[list[bytes], Vectors]:
+def _read_binary(content: bytes, start: int, count: int, width: int, path: Path) -> tuple[list[bytes], Vectors]:
     words, offsets, size = [], [], 4 * width
     last = len(content) - size
     while 0 <= (space := content.find(b" ", start)) < last:
@@ -106,13 +106,13 @@ def _read_binary(content: Content, start: int, count: int, width: int, path: Pat
     return words, ArrayVectors(values.view("<f4"))
 
 
-def _read_text(content: Content, start: int, width: int, path: Path, request: Request) -> tuple[list[bytes], Vectors]:
-    def parse(chunk: memoryview) -> tuple[list[bytes], Array, list[int]]:
+def _read_text(content: bytes, start: int, width: int, path: Path, request: Request) -> tuple[list[bytes], Vectors]:
+    def parse(chunk: bytes) -> tuple[list[bytes], Array, list[int]]:
         return _parse_regular(chunk, width) or _parse_by_line(chunk, width, path)
 
     words: list[bytes] = []
     pieces = [np.empty((0, width), np.float32)]
-    for chunk_words, piece, bad in ordered_map(parse, _chunks(content, start)):
+    for chunk_words, piece, bad in ordered_map(parse, whole_rows(io.BytesIO(content), start, is_quoted=False)):
         if bad:
             line = excerpt(chunk_words[bad[0]].decode(errors="replace"))
             request.bad_row(path, len(words) + bad[0], f"is not a word and {width:,} numbers: {line}")
@@ -121,21 +121,14 @@ def _read_text(content: Content, start: int, width: int, path: Path, request: Re
     return words, stacked(pieces)
 
 
-def _chunks(content: Content, start: int) -> Iterator[memoryview]:
-    while start < len(content):
-        end = content.find(b"\n", start + _CHUNK_BYTES) + 1 or len(content)
-        yield memoryview(content)[start:end]
-        start = end
-
-
-def _parse_regular(chunk: memoryview, width: int) -> tuple[list[bytes], Array, list[int]] | None:
+def _parse_regular(chunk: bytes, width: int) -> tuple[list[bytes], Array, list[int]] | None:
     """Arrow's parser, for the usual chunk in which single spaces part every field."""
     import pyarrow as pa
     from pyarrow import csv
 
     numbers = [str(column) for column in range(width)]
     # fastText ends each line with a space.
-    end = ["end"] if bytes(chunk[-3:]).rstrip(b"\r\n").endswith(b" ") else []
+    end = ["end"] if chunk[-3:].rstrip(b"\r\n").endswith(b" ") else []
     types = {"word": pa.binary(), **dict.fromkeys(numbers, pa.float32()), **dict.fromkeys(end, pa.null())}
     try:
         table = csv.read_csv(
@@ -150,9 +143,9 @@ def _parse_regular(chunk: memoryview, width: int) -> tuple[list[bytes], Array, l
         return None
 
 
-def _parse_by_line(chunk: memoryview, width: int, path: Path) -> tuple[list[bytes], Array, list[int]]:
+def _parse_by_line(chunk: bytes, width: int, path: Path) -> tuple[list[bytes], Array, list[int]]:
     """For words that hold spaces, as some of GloVe's do, and for finding the bad rows."""
-    words = [line for line in bytes(chunk).splitlines() if line.strip()]
+    words = [line for line in chunk.splitlines() if line.strip()]
     require_loadable(path, 4 * width * len(words), len(chunk))
     values = np.full((len(words), width), np.nan, np.float32)
     bad = []

@@ -12,8 +12,6 @@ from PIL import Image
 from safetensors.numpy import save_file
 from sources.reading import WORDS, X, labels_of, matrix, read, refusal, shades, write
 
-from projector_export.sources import word_vectors
-
 TABLE = X.astype(np.float32)
 TOKENS = ["007", "the", '"', ",", "#", "nan", "猫", "a\u00a0b", "1", "label", "null", "é"]
 
@@ -42,7 +40,7 @@ def binary(end):
     ids=lambda value: str(value)[:12],
 )
 def test_word_vectors(tmp_path, monkeypatch, name, content, chunk_bytes):
-    monkeypatch.setattr(word_vectors, "_CHUNK_BYTES", chunk_bytes)
+    monkeypatch.setattr("projector_export.sources.tables.text_parts.PART_BYTES", chunk_bytes)
     dataset = read(write(tmp_path / name, content))
     assert np.array_equal(matrix(dataset), TABLE)
     assert (labels_of(dataset), dataset.metric) == ({"label": TOKENS}, "cosine")

@@ -20,7 +20,7 @@ from ...core.messages import empty_error, excerpt
 from ...core.threads import ordered_map
 from ...core.vectors import Array, Vectors, stacked
 from ..columns import EXACT_DIGITS, distinct_names, label_column, numbers_if_exact
-from ..files import Content, reading, utf8_bytes
+from ..files import reading, utf8_bytes
 from ..limits import MAX_EXPANSION, require_loadable
 from ..request import Request
 from .cells import MISSING, is_list_text, is_number
@@ -136,7 +136,7 @@ def _is_one_text_column(dialect: Dialect) -> bool:
     return has_one_name and not any(" " not in "".join(row) or any(map(is_usual_name, row)) for row in rows[:1])
 
 
-def _is_padded(content: Content, dialect: Dialect) -> bool:
+def _is_padded(content: bytes, dialect: Dialect) -> bool:
     """Whether runs of spaces part the columns."""
     start = content[:4096]
     return dialect.separator in (" ", NO_SEPARATOR) and b"[" not in start and bool(re.search(rb"(?m)^ |  ", start))

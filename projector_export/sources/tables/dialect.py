@@ -9,11 +9,9 @@ from itertools import islice
 from pathlib import Path
 
 from ...core.errors import InputError
-from ..files import Content
 from ..limits import MAX_TABLE_COLUMNS
 from .cells import grouped_pattern
 from .headers import Row
-from .headers import is_header as is_header
 
 # Stands in for the separator of a file with one column.
 NO_SEPARATOR = "\x1f"
@@ -59,7 +57,7 @@ class Dialect:
         return ([*names, *missing] if ends_blank else [*missing, *names])[: self.width]
 
 
-def find_dialect(content: Content, separators: str, path: Path) -> Dialect:
+def find_dialect(content: bytes, separators: str, path: Path) -> Dialect:
     """Choose the separator that gives most rows the same number of cells. The earlier one wins a tie."""
     best, separator, width = 0.5, NO_SEPARATOR, 1
     for candidate in separators:
@@ -81,7 +79,7 @@ def find_dialect(content: Content, separators: str, path: Path) -> Dialect:
     return Dialect(separator, quoted, spaced, width, head, spread)
 
 
-def _rows(content: Content, start: int, separator: str, quoted: bool, count: int) -> list[tuple[int, Row]]:
+def _rows(content: bytes, start: int, separator: str, quoted: bool, count: int) -> list[tuple[int, Row]]:
     """Up to `count` rows from `start`, with their cells trimmed."""
     end = start
 
@@ -107,11 +105,11 @@ def _rows(content: Content, start: int, separator: str, quoted: bool, count: int
     return rows
 
 
-def has_quoting(content: Content, separator: str, width: int) -> bool:
+def has_quoting(content: bytes, separator: str, width: int) -> bool:
     return b'"' in content and not _has_literal_quotes(content, separator, width)
 
 
-def _has_literal_quotes(content: Content, separator: str, width: int) -> bool:
+def _has_literal_quotes(content: bytes, separator: str, width: int) -> bool:
     """Whether quotes are plain text, as in the projector's own TSV, where one would swallow the next rows."""
     mark = re.escape(separator.encode())
     unclosed = re.compile(rb'"(?<![^%b\r\n]")(?!(?:[^"%b\r\n]|"")*+"(?![^%b\r\n]))' % (mark, mark, mark))

@@ -10,7 +10,7 @@ import pyarrow.json
 from ...core.errors import InputError
 from ...core.messages import excerpt
 from ..columns import record_columns
-from ..files import Content, reading, suffix, utf8_bytes
+from ..files import reading, suffix, utf8_bytes
 from ..label_objects import object_labels
 from ..request import Request
 from .frames import columns_table
@@ -38,7 +38,7 @@ def json_table(path: Path, request: Request, bare_name: str = "vector") -> Table
         return columns_table(record_columns(records, path), path)
 
 
-def _regular_table(content: Content) -> Any:
+def _regular_table(content: bytes) -> Any:
     """Arrow's parser, for the usual file in which each field keeps one type."""
     sample = content[: content.find(b"\n", _SAMPLE_BYTES) + 1 or len(content)]
     try:
@@ -58,7 +58,7 @@ def _regular_table(content: Content) -> Any:
         return None
 
 
-def _document(content: Content, path: Path, request: Request) -> list[Any] | dict[str, Any]:
+def _document(content: bytes, path: Path, request: Request) -> list[Any] | dict[str, Any]:
     text = str(content, "utf-8")
     try:
         document = json.loads(text)

@@ -101,7 +101,6 @@ class ParquetTable(Table):
         return pq.ParquetFile(self.path, metadata=self.metadata, buffer_size=_BUFFER_BYTES, pre_buffer=False)
 
     def _fields(self, names: list[str]) -> list[str]:
-        """A picture's bytes go by the name of the struct that holds them."""
         return [self.stored_names[name] for name in names]
 
     def _named(self, table: Any, names: list[str]) -> Any:

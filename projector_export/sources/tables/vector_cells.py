@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -175,7 +176,7 @@ def _parse_sparse(column: Any) -> Any:
 
 def _sparse_cells(sample: Any, as_rows: Callable[[Any], Any]) -> VectorCells:
     lengths, _, _, sizes = _sparse_parts(as_rows(sample))
-    width = int(Counter(sizes[sizes > 0].tolist() or [0]).most_common(1)[0][0])
+    width = int(mode(sizes[sizes > 0].tolist() or [0]))
     is_sparse = not width or lengths.mean() < _SPARSE_SHARE * width
 
     def read(column: Any) -> tuple[Any, Fault]:
