@@ -23,8 +23,8 @@ def count_or_share(text: str) -> int | float:
     return int(text) if text.lstrip("-").isdecimal() else float(text)
 
 
-def yes_or_no(text: str) -> bool:
-    return bool(("no", "yes").index(text.lower()))
+def yes_or_no(text: str) -> bool | str:
+    return {"yes": True, "no": False}.get(text.lower(), text)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +82,7 @@ class Settings:
         if components is not None and not (_within(components, Integral, 1) or self.variance_share):
             raise InputError(f"--components is {components!r}. Give a whole number from 1, or a share between 0 and 1.")
         if self.refine not in (True, False):
-            raise InputError(f"refine is {self.refine!r}. Give True or False.")
+            raise InputError(f"--refine is {self.refine!r}. Give yes or no, or in Python True or False.")
         if self.metric not in (None, *METRICS):
             raise InputError(f"--metric is {self.metric!r}. Give euclidean or cosine.")
         for name, kind, low, high in (
