@@ -6,9 +6,12 @@ Names load on first use, so that the command's help and TensorBoard's start stay
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .core import viewer
+
 if TYPE_CHECKING:
     from .callback import ProjectorCallback as ProjectorCallback
     from .core.errors import InputError as InputError
+    from .dashboard.share import share as share
     from .pca.model import PCA as PCA
     from .pipeline.export import export as export
     from .pipeline.export import fit_pca as fit_pca
@@ -26,6 +29,7 @@ _MODULES = {
     "load": "run.store",
     "compare": "run.comparison",
     "review": "run.review",
+    "share": "dashboard.share",
     "ProjectorCallback": "callback",
     "Run": "run.run",
     "PCA": "pca.model",
@@ -41,6 +45,15 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+
+
+def _show(*runs: Any, height: int) -> Any:
+    from .dashboard.notebook import View
+
+    return View(*runs, height=height)
+
+
+viewer.show = _show
 
 
 def __dir__() -> list[str]:

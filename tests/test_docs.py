@@ -29,14 +29,14 @@ def test_examples_run(page, tmp_path, monkeypatch):
 
 def test_links_lead_somewhere():
     for page, text in PAGES.items():
-        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", EXAMPLE.sub("", text)):
             target = (page.parent / file).resolve() if file else page
             assert target.exists(), (page.name, file)
             if anchor:
                 assert f"# {anchor.replace('-', ' ')}\n" in PAGES[target].lower(), (page.name, anchor)
 
 
-@pytest.mark.parametrize("name", ["export", "neighbors", "compare", "plot", "table"])
+@pytest.mark.parametrize("name", ["export", "neighbors", "compare", "review", "share", "plot", "table"])
 def test_every_option_is_documented(name):
     options = set(re.findall(r"^  (?:-\w(?: \w+)?, )?(--[\w-]+)", command(name, "--help").stdout, re.MULTILINE))
     documented = set(re.findall(r"--[\w-]+", "".join(PAGES.values())))

@@ -12,6 +12,8 @@ from .vectors import Array
 Columns = dict[str, Array]
 
 _SAMPLE_ROWS = 1000
+# A larger column is not worth a copy, and so stays read-only.
+_COPIED_BYTES = 1 << 26
 
 
 def objects(items: Sequence[Any]) -> Array:
@@ -65,7 +67,8 @@ def from_arrow(values: Any) -> Array:
         flat = [chunk.values.slice(chunk.offset * kind.list_size, len(chunk) * kind.list_size) for chunk in chunks]
         return from_arrow(pa.chunked_array(flat, kind.value_type)).reshape(-1, kind.list_size)
     if chunks and not values.null_count and (pa.types.is_integer(kind) or pa.types.is_floating(kind)):
-        return np.concatenate([np.from_dlpack(chunk) for chunk in chunks])
+        pieces = list(map(np.from_dlpack, chunks))
+        return pieces[0] if len(pieces) == 1 and pieces[0].nbytes > _COPIED_BYTES else np.concatenate(pieces)
     if pa.types.is_boolean(kind) and not values.null_count:
         return np.array(values.to_pylist(), bool)
     if len(values) > _SAMPLE_ROWS > 2 * len(set(values[:_SAMPLE_ROWS].to_pylist())):

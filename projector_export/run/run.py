@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from ..analysis.graph import Graph
 from ..analysis.layouts import leading_columns
+from ..core import viewer
 from ..core.columns import Columns, free_name, to_arrow_or_text
 from ..core.errors import InputError
 from ..core.items import Items
@@ -162,6 +163,10 @@ class Run:
             for axis, values in zip("xyz", coordinates.T, strict=False):
                 columns[free_name(f"{name}_{axis}", columns)] = values
         return pa.table({name: to_arrow_or_text(column) for name, column in columns.items()})
+
+    def show(self, other: "Run | None" = None, *, height: int = 760) -> Any:
+        """The Compare page, for a notebook to display. Its `selection` lists the ids that are chosen there."""
+        return viewer.show(self, other, height=height)
 
     def neighbors(
         self,

@@ -19,7 +19,7 @@ SECTIONS = (
         "review",
         "training",
     ),
-    *("queries", "growth", "readers", "dashboard", "million", "million_full"),
+    *("queries", "growth", "readers", "dashboard", "million", "million_full", "million_text"),
 )
 
 sys.path.append(str(Path(__file__).parents[1]))

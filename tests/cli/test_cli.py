@@ -62,7 +62,7 @@ def test_serve_listens_on_localhost_and_stops_cleanly_in_an_ascii_locale(tmp_pat
         ("export", "SOURCE"),
         ("export mnist-5k --components many", "--components"),
         ("export mnist-5k --components 0", "from 1"),
-        ("export mnist-5k --max-points 100001", "100,000"),
+        ("export mnist-5k --max-points 10000001", "10,000,000"),
         ("export mnist-5k --layouts isomap", "umap, tsne"),
         ("export mnist-5k --name ../x", "Try --name x"),
         ("export missing.npy", "missing.npy"),

@@ -60,7 +60,7 @@ def test_a_kill_at_every_file_operation(tmp_path):
             run = load(logdir / name)
             tensors = [entry["tensorName"] for entry in server.embeddings(name)]
             assert [tensor[-12:] for tensor in tensors] == [run.version[-12:]] * 2
-            assert server.projector("tensor", run=name, name=tensors[0]) == run.embedding.tobytes()
+            assert server.projector("tensor", run=name, name=tensors[1]) == run.embedding.tobytes()
             assert f"\n{run.labels['label'][0]}\t".encode() in server.projector("metadata", run=name, name=tensors[0])
     for run in logdir.iterdir():
         assert_tidy(version(logdir, 2, run.name))
