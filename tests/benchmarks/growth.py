@@ -1,9 +1,9 @@
-"""How time and memory grow with ten times the rows."""
+"""How time and memory grow with ten times the rows, without layouts."""
 
 import numpy as np
 import pyarrow
 import pyarrow.parquet
-from measure import fashion, ours, power_law, process, table
+from measure import ours, power_law, process, table
 
 SHARD = 50_000
 
@@ -37,12 +37,3 @@ def run(scratch):
             write(kind, rows, path)
             measure(f"768 features, .{kind}, `--layouts none`", rows, path, "--layouts=none")
             path.unlink()
-
-    images = fashion()[0]
-    for name, data in {
-        "Fashion-MNIST and its mirror images": np.concatenate([images, images[:40_000, :, ::-1]]),
-        "768 features without clusters": power_law(100_000, 768),
-    }.items():
-        for rows in (10_000, 100_000):
-            np.save(scratch / "data.npy", data[:rows])
-            measure(name, rows, scratch / "data.npy")
