@@ -143,16 +143,13 @@ function neighborList(scene, store, ariaLabel, { points, distances, wrong = [], 
     const distance =
       Number.isFinite(distances?.[place]) && el("span.note", { title: "distance" }, shortNumber(distances[place]));
     const text = el("span.text", {}, captionOf(store.values, point).slice(0, NEIGHBOR_CHARACTERS));
-    const differs = label && label !== captions && label.value(point) !== label.value(store.values.inspected.point);
+    const differs = label && label.value(point) !== label.value(store.values.inspected.point);
+    // A class alone would not tell the neighbours apart.
+    const note = label === captions ? `row ${scene.loaded.get("row").text(point)}` : differs && label.text(point);
     const button = pictures
       ? tile(scene, store, point, distance)
       : standFor(
-          el(
-            "button.neighbor",
-            {},
-            el("span", {}, text, differs && el("span.note", {}, ` ${label.text(point)}`)),
-            distance,
-          ),
+          el("button.neighbor", {}, el("span", {}, text, note && el("span.note", {}, ` ${note}`)), distance),
           scene,
           store,
           point,
