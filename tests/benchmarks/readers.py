@@ -53,7 +53,7 @@ while len(times) < 2 and sum(times) < 2:
 print(times[0], times[-1])
 """
 OUR_IMPORTS = """
-import h5py, ml_dtypes, safetensors
+import h5py, ml_dtypes, pandas, safetensors
 from projector_export.sources.tables import convert, delimited, json_files, parquet
 from projector_export.run.sprite import build_sprite
 from projector_export.sources.read import ReadOptions, read_dataset

@@ -118,6 +118,15 @@ def test_a_missing_vector_in_one_column_is_a_bad_row(tmp_path):
     assert read(path, drop_bad_rows=True).dropped_rows.tolist() == [2]
 
 
+@pytest.mark.parametrize("header", [[], ["embedding"]])
+@pytest.mark.parametrize("mark", [", ", ",", " ", ";"])
+def test_lists_without_quotes_keep_their_ends(tmp_path, header, mark):
+    lists = [f"[{mark.join(map(str, vector))}]" for vector in F.tolist()]
+    assert np.array_equal(matrix(read(write(tmp_path / "x.csv", "\n".join(header + lists)))), F)
+    assert np.array_equal(matrix(read(write(tmp_path / "x.csv", "\n".join(f"a\t{cell}" for cell in lists)))), F)
+    assert "Quote each list" in refusal(write(tmp_path / "x.csv", "\n".join(f"a{mark}{cell}" for cell in lists)))
+
+
 def test_messages_are_short_and_plain(tmp_path, caplog):
     name = "\x1b[2J" + "x" * 5000
     read(pd.DataFrame(BASE | {name: ["a"] * ROWS}))

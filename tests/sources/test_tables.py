@@ -330,7 +330,7 @@ def test_long_row_groups_are_read_in_slabs(tmp_path, monkeypatch, slab_bytes):
 @pytest.mark.parametrize("text", ["a\nb", 'a 5" nail', '"', "a,b", "plain"])
 @pytest.mark.parametrize("rows", [slice(None), slice(1500, 1503)], ids=["everywhere", "late"])
 def test_a_csv_that_is_streamed_in_parts(tmp_path, monkeypatch, text, rows):
-    monkeypatch.setattr("projector_export.sources.tables.text_parts.PART_BYTES", 8000)
+    monkeypatch.setattr("projector_export.sources.tables.text_parts.PART_BYTES", 16000)
     values, texts = np.tile(X, (200, 1)), np.full(2400, "word", object)
     texts[rows] = text
     content = pd.DataFrame(values, columns=DIMS).assign(name=texts).to_csv(index=False)

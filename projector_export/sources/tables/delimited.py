@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from ...core.columns import Columns
+from ...core.errors import InputError
 from ...core.ids import plain_name
 from ...core.messages import empty_error, excerpt
 from ...core.threads import ordered_map
@@ -54,7 +55,7 @@ class TextTable(Table):
             excerpts = sample_of(path)
             content = excerpts or utf8_bytes(path)
             dialect = find_dialect(content, "\t;|, ", path)
-            if _is_one_text_column(dialect):
+            if _is_one_text_column(dialect) or _is_one_list_column(dialect, path):
                 dialect = find_dialect(content, "", path)
             elif _is_padded(content, dialect):
                 content, excerpts = _PADDING.sub(b"", utf8_bytes(path) if excerpts else content), None
@@ -122,6 +123,20 @@ class TextTable(Table):
             position = min(ragged)
             request.bad_row(self.path, position - int(empty[:position].sum()), ragged_fault(ragged[position]))
         return table.filter(~empty) if empty.any() else table
+
+
+def _is_one_list_column(dialect: Dialect, path: Path) -> bool:
+    """Whether the separator is only that within lists without quotes. Parted there, they would lose their ends."""
+    rows = dialect.rows_from(0)
+    torn = [row for row in rows if any(cell[:1] == "[" and is_number(cell.lstrip("[ ")) for cell in row)]
+    if len(torn) <= len(rows) / 2:
+        return False
+    if all(row[0].startswith("[") and row[-1].endswith("]") and "]" not in "".join(row[:-1]) for row in torn):
+        return True
+    raise InputError(
+        f"The lists in {path} hold its separator {dialect.separator!r} and have no quotes around them: "
+        f"{excerpt(dialect.separator.join(torn[0]))}. Quote each list, or part the columns with tabs."
+    )
 
 
 def _is_one_text_column(dialect: Dialect) -> bool:

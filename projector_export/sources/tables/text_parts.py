@@ -10,7 +10,8 @@ import numpy as np
 from ..files import first_bytes
 from ..limits import require_loadable
 
-PART_BYTES = 1 << 22
+# Arrow sets up a converter for every column of every part.
+PART_BYTES = 1 << 23
 _SAMPLED_PLACES = 64
 
 
@@ -19,14 +20,14 @@ def sample_of(path: Path) -> bytes | None:
     size = path.stat().st_size
     require_loadable(path, size)
     with path.open("rb") as file:
-        top = file.read(PART_BYTES // 2)
+        top = file.read(PART_BYTES // 4)
         is_plain = top[:4] == first_bytes(path, 4) and json.detect_encoding(top) == "utf-8"
-        if size < 4 * PART_BYTES or not is_plain or top.count(b"\n") < 50:
+        if size < 2 * PART_BYTES or not is_plain or top.count(b"\n") < 50:
             return None
         lines = [top[: top.rfind(b"\n") + 1]]
         for place in np.linspace(len(top), size, _SAMPLED_PLACES, endpoint=False):
             file.seek(int(place))
-            piece = file.read(PART_BYTES // _SAMPLED_PLACES)
+            piece = file.read(PART_BYTES // 2 // _SAMPLED_PLACES)
             lines.append(piece[piece.find(b"\n") + 1 : piece.rfind(b"\n") + 1])
     return b"".join(lines)
 
