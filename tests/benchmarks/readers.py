@@ -190,7 +190,7 @@ READERS = [
     Reader(
         "CSV, lists",
         "x.csv",
-        10_000,
+        5_000,
         384,
         write_text_lists,
         {"Polars": "pl.read_csv(path)['embedding'].str.json_decode(pl.List(pl.Float64))"},
@@ -198,7 +198,7 @@ READERS = [
     Reader(
         "JSON Lines",
         "x.jsonl",
-        10_000,
+        5_000,
         384,
         lambda p, *size: list_table(*size).write_ndjson(p),
         {"Polars": "pl.read_ndjson(path)", "Arrow": "pyarrow.json.read_json(path)"},
