@@ -52,9 +52,16 @@ def members(run: Path) -> dict[int, Path]:
         with suppress(OSError):
             for path in (run if run.name else run.resolve()).parent.iterdir():
                 theirs = place(path)
-                if theirs and theirs._replace(step=ours.step) == ours and folder.current_version(path):
+                if theirs and theirs._replace(step=ours.step) == ours and _is_member(path, run):
                     found[theirs.step] = path
     return dict(sorted(found.items()))
+
+
+def _is_member(path: Path, asked: Path) -> bool:
+    """The tab serves what the other steps hold, so none of them may be a link, which could lead out of the logdir."""
+    if not (version := folder.current_version(path)):
+        return False
+    return path == asked or not any(map(Path.is_symlink, (path, path / version, *(path / version).glob("*"))))
 
 
 def steps(run: Path) -> list[Step]:

@@ -16,8 +16,6 @@ from ..core.errors import InputError
 from ..core.own_output import is_plot, is_run
 from .limits import require_loadable
 
-Content = bytes
-
 _GZIP_MAGIC = b"\x1f\x8b\x08"
 _UNPACK_STEP = 1 << 23
 WILDCARD = re.compile(r"[*?\[]")

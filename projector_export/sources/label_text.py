@@ -10,7 +10,7 @@ from ..core.columns import Columns, objects
 from ..core.errors import InputError
 from ..core.text import FORMULA_START
 from .columns import distinct_names, label_column, named_columns, numbers_if_exact
-from .files import Content, reading, split_lines, suffix, utf8_bytes
+from .files import reading, split_lines, suffix, utf8_bytes
 from .label_rows import HEAD_ROWS, LabelRows
 from .request import Request
 from .tables.cells import is_number
@@ -57,7 +57,7 @@ def _list_labels(lines: list[str], path: Path, rows: int | None, request: Reques
     return named_columns([column if is_vocabulary else numbers_if_exact(column)], names)
 
 
-def _table_labels(content: Content, path: Path, rows: int | None, request: Request) -> Columns:
+def _table_labels(content: bytes, path: Path, rows: int | None, request: Request) -> Columns:
     from .tables.delimited import empty_rows, parse_rows, ragged_fault, text_column
 
     dialect = find_dialect(content, "\t;|," if suffix(path) == ".csv" else "\t", path)

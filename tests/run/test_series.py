@@ -98,3 +98,9 @@ def test_the_step_needs_a_number_and_a_name(tmp_path):
     np.save(tmp_path / "x.npy", DATA)
     command("export", tmp_path / "x.npy", "--logdir", tmp_path, "--name=x-epoch", "--step=7", "--layouts=none")
     assert [(s.path.name, s.unit) for s in series.steps(tmp_path / "x-epoch-007")] == [("x-epoch-007", "epoch")]
+
+
+def test_a_link_to_elsewhere_is_no_step(tmp_path):
+    runs = [export(blobs(20)[0], layouts="none", logdir=tmp_path / f"{step}", name="s", step=step) for step in (0, 1)]
+    (tmp_path / "0" / runs[1].name).symlink_to(runs[1].path)
+    assert list(series.members(runs[0].path)) == [0]
