@@ -100,7 +100,9 @@ def compute(
         wide = basis or fit_dataset(dataset, centring, settings, at_least=count)
         return wide.project(shown.vectors.take(sample))[0]
 
-    view = plan_view(run, None if continuation else widened, dataset.thumbnails, shown.places)
+    # A second, wider SVD would hold up each step of a series, and would be a sparse export's peak of memory.
+    may_widen = not continuation and shown.vectors.sparse is None
+    view = plan_view(run, widened if may_widen else None, dataset.thumbnails, shown.places)
     measures = {"projector": view.measures} | (continuation.measures(run, shown.vectors) if continuation else {})
     sheets = ({sprite.file: sheet} if sprite else {}) | (placed.sheets if placed else {})
     return Draft(replace(run, measures=run.measures | measures), sheets, shown.vectors, view, continuation)

@@ -45,7 +45,10 @@ def test_the_keys_correct_one_item_after_another_and_undo_takes_it_back(tab, run
     }
     eventually(lambda: on_disk(run) == expected)
     expect(tab.frame.locator(".status")).to_have_text("4 corrections saved.")
-    assert tab.cells(tab.lines.nth(2))["group"] == f"{given[rows[2]]} → {MARKUP[0]}"
+    # The table has scrolled along, so the line is found by its text.
+    line = tab.lines.filter(has_text=f"→ {MARKUP[0]}")
+    expect(line).to_have_count(1)
+    assert (tab.cells(line)["row"], tab.cells(line)["group"]) == (str(rows[2]), f"{given[rows[2]]} → {MARKUP[0]}")
     assert not tab.frame.locator("body img").count()
 
     keys.press("u")

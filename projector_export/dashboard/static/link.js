@@ -69,10 +69,15 @@ export class Link {
   onOpened(open) {
     const ours = (url) =>
       [...new URLSearchParams(new URL(url).hash.slice(1))].filter(([key]) => key.startsWith(PREFIX));
-    this.#window.addEventListener("hashchange", ({ oldURL, newURL }) => {
+    const follow = ({ oldURL, newURL }) => {
       if (!ours(newURL).length || ours(newURL).join() === ours(oldURL).join()) return;
       clearTimeout(this.#pending);
       open(this.read());
+    };
+    this.#window.addEventListener("hashchange", follow);
+    // TensorBoard's window outlives our frame.
+    addEventListener("pagehide", ({ persisted }) => {
+      if (!persisted) this.#window.removeEventListener("hashchange", follow);
     });
   }
 
