@@ -78,3 +78,13 @@ def test_format_1_is_a_basis_and_compares_with_format_2(tmp_path, caplog):
     np.testing.assert_allclose(new.embedding, old.embedding, atol=1e-4)
     assert compare(old, new).overlap == 1
     assert old.table()["fidelity_umap"].to_pylist() == pytest.approx(old.metadata["fidelity_umap"])
+
+
+def test_format_2_still_loads_whole(tmp_path):
+    """The fixture's source was row r = (r, r², 1 if r is odd else 0), for 12 rows, and row 3 was corrected."""
+    run = load(shutil.copytree(FORMAT_1.with_name("format-2"), tmp_path / "moved"))
+    np.testing.assert_array_equal(run.vectors, [[row, row**2, row % 2] for row in range(12)])
+    assert (run.ids[11], list(run.labels["mixed"])) == ("item-11", [1, "a", None] * 4)
+    assert [entry["row"] for entry in run.neighbors(id="item-11", k=2)] == [10, 9]
+    assert run.table()["corrected_parity"].to_pylist()[:6] == ["even", "odd", "even", "even", "even", "odd"]
+    assert (list(run.layouts), run.sprite.cell) == (["umap", "tsne"], 4)
