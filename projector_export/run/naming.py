@@ -35,7 +35,7 @@ def holds_other_source(path: Path, run: Run, origin: Origin) -> bool:
     if not (version := folder.current_version(path)):
         return False
     if theirs := Origin.read(path, version):
-        return not np.isin(origin.source, theirs.source).any()
+        return not np.intersect1d(origin.source, theirs.source).size
     # Format 1 did not record its source, so the data has to tell. A damaged run is mended by replacing it.
     with suppress(InputError):
         old = load(path)

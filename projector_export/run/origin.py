@@ -58,7 +58,7 @@ def require_not_input(run: Run, file: Path) -> None:
         raise InputError(f"{file} is part of the run {run.path}. Choose another place with -o.")
     if origin := Origin.read(run.path, run.version):
         marks = [*_file_marks(os.path.realpath(file.parent), file, found), os.fsencode(real)]
-        if np.isin(_hashed(marks), origin.inputs).any():
+        if np.intersect1d(_hashed(marks), origin.inputs).size:
             raise InputError(f"{file} is an input of the run {run.path}, so it was left alone. Choose another with -o.")
     elif not _looks_like_our_output(file):
         raise InputError(
