@@ -11,7 +11,7 @@ import numpy as np
 from .columns import Columns, from_arrow, objects, to_arrow_or_text
 from .errors import InputError
 from .messages import excerpt, listed
-from .text import FORMULA_START
+from .text import ESCAPED_FORMULA
 from .vectors import Array, Rows
 
 # As --id-column, it says that an item's id is its row.
@@ -173,7 +173,7 @@ def _respellings() -> list[Callable[[Any], Any]]:
         return pc.if_else(grouped, pc.replace_substring_regex(texts, _THOUSANDS, ""), texts)
 
     return [
-        replaced(f"^'({FORMULA_START})"),
+        replaced(ESCAPED_FORMULA),
         pc.utf8_trim_whitespace,
         ungrouped,
         replaced(r"^(-?[0-9]{1,15})[.,]0+$"),

@@ -8,6 +8,8 @@ EMPTY = "(empty)"
 SPACE = r"[\s\ufeff]"
 # A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe comes first.
 FORMULA_START = "[\\s\v\x85\xa0\u2000-\u200a\u3000]*[=+@-]|[\\t\\r]"
+# What our CSV makes of such a cell. The group is the start of the text as it was.
+ESCAPED_FORMULA = f"^'({FORMULA_START})"
 
 _BLANK = re.compile(f"{SPACE}+")
 # Tabs, newlines and escape codes become their pictures: ␉, ␊, ␛.

@@ -12,8 +12,10 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
+from ..core.columns import objects
 from ..core.errors import InputError
 from ..core.own_output import is_plot, is_run
+from ..core.vectors import Array
 from .limits import require_loadable
 
 _GZIP_MAGIC = b"\x1f\x8b\x08"
@@ -108,6 +110,12 @@ def natural_key(path: Path) -> list[list[str | int]]:
 def common_depth(files: list[Path]) -> int:
     """How many of their leading folders the paths share."""
     return len(Path(os.path.commonpath(list({file.parent for file in files}))).parts)
+
+
+def file_ids(files: list[Path]) -> Array:
+    """Each path below the folder that they share. A name need not be UTF-8, but an id must be."""
+    root = common_depth(files)
+    return objects([os.fsencode("/".join(file.parts[root:])).decode(errors="backslashreplace") for file in files])
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.columns import Columns, objects
 from ..core.errors import InputError
-from ..core.text import FORMULA_START
+from ..core.text import ESCAPED_FORMULA
 from .columns import distinct_names, label_column, named_columns, numbers_if_exact
 from .files import reading, split_lines, suffix, utf8_bytes
 from .label_rows import HEAD_ROWS, LabelRows
@@ -104,6 +104,6 @@ def _unescaped(names: list[str], table: Any) -> tuple[list[str], Any]:
     import pyarrow.compute as pc
 
     header, *columns = (
-        pc.replace_substring_regex(texts, f"^'({FORMULA_START})", r"\1") for texts in (pa.array(names), *table.columns)
+        pc.replace_substring_regex(texts, ESCAPED_FORMULA, r"\1") for texts in (pa.array(names), *table.columns)
     )
     return header.to_pylist(), pa.table(columns, table.column_names)

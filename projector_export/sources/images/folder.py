@@ -1,6 +1,5 @@
 """A folder of images as a source: pixels are the vectors, and subfolders the labels."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from ...core.errors import InputError
 from ...core.recipe import PIXELS, Recipe
 from ...core.vectors import ArrayVectors
 from ..columns import numbers_if_exact
-from ..files import common_depth
+from ..files import file_ids
 from ..limits import KEPT_BYTES, require_loadable
 from ..request import Request
 from .arrays import ArrayThumbnails
@@ -85,9 +84,7 @@ def pixel_dataset(files: Sequence[Picture], origin: object, request: Request) ->
 
 
 def file_labels(files: list[Path]) -> dict[str, Any]:
-    root = common_depth(files)
-    # A name need not be UTF-8, but a label must be.
-    paths = [os.fsencode("/".join(file.parts[root:])).decode(errors="backslashreplace") for file in files]
+    paths = file_ids(files)
     folders = [path.rpartition("/")[0] for path in paths]
-    names = {"file": objects(paths)}
+    names = {"file": paths}
     return {"label": numbers_if_exact(objects(folders))} | names if any(folders) else names

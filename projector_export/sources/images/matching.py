@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ...core.columns import Columns, objects
+from ...core.columns import Columns
 from ...core.errors import InputError
 from ...core.ids import ROW, column_called, distinctness, is_id_name, is_text
 from ...core.join import Join, Key, Side, join_on
 from ...core.messages import count_error, excerpt, listed
 from ...core.vectors import Array
-from ..files import common_depth
+from ..files import common_depth, file_ids
 from .files import SUFFIXES
 
 # For a name that fits several files.
@@ -27,7 +27,7 @@ def files_for_items(files: list[Path], folder: Path, items: Side, id_column: str
     """Each item's file. One that the labels name but the folder lacks fails when it is read."""
     pictures = Side(f"images in {folder}", {}, len(files))
     if named := _naming_column(files, items.columns, id_column):
-        joined = join_on(items, pictures, Key(column := named[0], "file", named[1], _file_ids(files)))
+        joined = join_on(items, pictures, Key(column := named[0], "file", named[1], file_ids(files)))
     elif len(files) != items.size:
         raise count_error(items.size, len(files), pictures.name, "Or name each row's file in the labels.")
     else:
@@ -42,16 +42,11 @@ def join_to_files(files: list[Path], other: Side, id_column: str | None) -> Join
     """For a folder of images that is the source, whose items are its files."""
     items = Side("source", {}, len(files))
     if named := _naming_column(files, other.columns, id_column):
-        return join_on(items, other, Key("file", named[0], _file_ids(files), named[1]))
+        return join_on(items, other, Key("file", named[0], file_ids(files), named[1]))
     if other.size != len(files):
         raise count_error(len(files), other.size, other.name, "Or add a column with each row's file name.")
     numbers = np.argsort(_numbered_order(files, "label"))
     return join_on(items, other, Key("file number", "position", numbers, np.arange(other.size)))
-
-
-def _file_ids(files: list[Path]) -> Array:
-    root = common_depth(files)
-    return objects(["/".join(file.parts[root:]) for file in files])
 
 
 def _key(name: object) -> str:
@@ -60,7 +55,7 @@ def _key(name: object) -> str:
 
 
 def _naming_column(files: list[Path], labels: Columns, id_column: str | None) -> tuple[str, Array] | None:
-    """The column that names the files, and its names spelled as `_file_ids` spells them."""
+    """The column that names the files, and its names spelled as `file_ids` spells them."""
     find = _finder(files)
     asked = id_column and column_called(id_column.rpartition("=")[2], labels)
     named: dict[str, list[int]] = {}
@@ -89,7 +84,7 @@ def _naming_column(files: list[Path], labels: Columns, id_column: str | None) ->
         if is_offset or not any(is_id_name(name) or _FILE_COLUMN.search(name) for name in columns):
             raise InputError(f"Cannot tell whether the numbers in column {column} name the images. {_NAME_THEM}")
     _require_one_name_each(files, positions, labels[column].tolist(), column)
-    return column, np.append(_file_ids(files), np.array([None]))[positions]
+    return column, np.append(file_ids(files), np.array([None]))[positions]
 
 
 def _mostly_named(values: Array, found: list[int]) -> bool:
